@@ -4,6 +4,8 @@ import zipfile
 import pytest
 
 from wearsim.data.public import PUBLIC
+from wearsim.data.sources import load_dataset
+from wearsim.scenario.data import Data
 
 
 @pytest.fixture(autouse=True)
@@ -23,3 +25,14 @@ def zipped():
         return content.getvalue()
 
     return pack
+
+
+@pytest.fixture
+def read(tmp_path):
+    def save_and_load(saved, **keys):
+        for name, content in (saved if isinstance(saved, dict) else {"walk.csv": saved}).items():
+            (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_dataset(Data(**{"source": "csv", "path": tmp_path, "files": "{label}.csv"} | keys))
+
+    return save_and_load

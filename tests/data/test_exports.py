@@ -6,61 +6,32 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from waves import (
+    ACROSS_MIDNIGHT,
+    AXIVITY,
+    DATES,
+    EPOCH,
+    START,
+    TIMES,
+    WAVE,
+    WRIST,
+    assert_is_the_wave,
+    plain,
+    rows,
+    text,
+    wave,
+)
 
 from wearsim.data import disk, formats
 from wearsim.data.readers import csv_columns
-from wearsim.data.sources import load_dataset
 from wearsim.errors import InputError
 from wearsim.scenario import loader
-from wearsim.scenario.data import Data
 
-START = pd.Timestamp("2025-03-04 10:00")
-EPOCH = START.timestamp()
-WRIST = {"columns": {"wrist": {"acc": "x,y,z"}}}
-NODES = {"columns": {"all": {"acc": "x,y,z"}}, "files": "{label}_{node}.csv"}
 ACTILIFE = (
     "--- Data File Created By ActiGraph GT3X+ ActiLife v6.13.3 date format dd.MM.yyyy at {} Hz  Filter Normal ---\n"
     "Serial Number: X\nStart Time {}\nStart Date 04.03.2025\nEpoch Period (hh:mm:ss) 00:00:00\n---------\n"
 )
 ACTIGRAPH = "Accelerometer X,Accelerometer Y,Accelerometer Z\n"
-
-
-def wave(times):
-    return np.column_stack([0.5 * np.sin(5 * times), 1 + 0.3 * np.cos(3 * times), 0.1 + 0.2 * np.sin(times)])
-
-
-TIMES = np.arange(500) / 50
-WAVE = wave(TIMES)
-DATES = START + pd.to_timedelta(np.arange(500) * 20, unit="ms")
-
-
-def text(*columns, sep=",", **options):
-    frame = pd.concat([pd.DataFrame(np.asarray(each)) for each in columns], axis=1)
-    return frame.to_csv(sep=sep, header=False, index=False, lineterminator="\n", **options)
-
-
-def plain(times=TIMES, values=WAVE, header="time (s),x,y,z"):
-    return f"{header}\n{text(times, values)}"
-
-
-def rows(dataset):
-    return dataset.windows.transpose(0, 2, 1).reshape(-1, len(dataset.channels))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def save_and_load(saved, **keys):
-        for name, content in (saved if isinstance(saved, dict) else {"walk.csv": saved}).items():
-            (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load_dataset(Data(**{"source": "csv", "path": tmp_path, "files": "{label}.csv"} | keys))
-
-    return save_and_load
-
-
-def assert_is_the_wave(dataset, expected=WAVE, rate=50, atol=1e-5):
-    assert (dataset.rate, set(dataset.recording), dataset.present.all()) == (rate, {0}, True)
-    np.testing.assert_allclose(rows(dataset), expected, atol=atol)
 
 
 SHIMMER = [f"S_1_Accel_{kind}_{axis}_CAL" for kind in ("LN", "WR") for axis in "XYZ"]
@@ -74,7 +45,7 @@ DEVICES = {
     + text(45720.25 + TIMES / 86400, range(500), 513.5 + WAVE * 1019 / 8, sep=";", decimal=","),
     "activpal in g": "sep=;\nTime;Uncompressed sample index;X;Y;Z\n"
     + text(45720.25 + TIMES / 86400, range(500), WAVE, sep=";"),
-    "axivity": text(DATES, WAVE),
+    "axivity": AXIVITY,
     "axivity header": "Time,Accel-X (g), Accel-Y (g), Accel-Z (g)\n" + text(DATES, WAVE),
     "e4": f"{EPOCH}, {EPOCH}, {EPOCH}\n50.0, 50.0, 50.0\n" + text(64 * WAVE),
     "e4 dated": f"{START},{START},{START}\n50,50,50\n" + text(64 * WAVE),
@@ -161,7 +132,7 @@ SPELLINGS = {
     "stated rate": ("Sampling rate: 50 Hz\nx,y,z\n" + text(WAVE), {}),
     "16-bit counter": (plain((62_000 + np.arange(500) * 20) % 2**16, header="time_ms,x,y,z"), {}),
     "seconds of the day": (plain((86_395 + TIMES) % 86_400), {}),
-    "midnight": (plain((DATES - pd.Timedelta("10:00:03")).strftime("%H:%M:%S.%f"), header="time,x,y,z"), {}),
+    "midnight": (ACROSS_MIDNIGHT, {}),
     **{
         season: (
             plain(pd.date_range(f"{day} 00:59:57Z", periods=500, freq="20ms").tz_convert("CET").tz_localize(None),
@@ -241,32 +212,6 @@ def test_units_are_converted(read, header, units, factor):
     np.testing.assert_allclose(rows(dataset), np.tile(WAVE * factor, (3, 1)), atol=1e-5)
 
 
-def test_files_pair_by_the_times_in_their_names(read):
-    stamps = {"hip": ("100000_113", "100021_950"), "arm": ("100022_004", "100001_020", "095930_000")}
-    values = {"100000_113": 1, "100001_020": 1, "100021_950": 1.5, "100022_004": 1.5, "095930_000": 2}
-    saved = {
-        f"walk_{node}_20250304_{at}.csv": plain(values=WAVE * values[at])
-        for node in stamps
-        for at in stamps[node]
-    }
-    dataset = read(saved, **NODES | {"files": "{label}_{node}_2025*.csv"})
-    both = dataset.present.all(axis=1)
-    assert (len(dataset), both.sum()) == (15, 10)
-    np.testing.assert_array_equal(dataset.windows[both, :3], dataset.windows[both, 3:])
-
-
-def test_numbered_trials_do_not_pair_across_numbers(read):
-    saved = dict.fromkeys(["walk_1_hip.csv", "walk_1_arm.csv", "walk_2_hip.csv", "walk_3_arm.csv"], plain())
-    assert read(saved, **NODES | {"files": "{label}_*_{node}.csv"}).present.all(axis=1).sum() == 5
-
-
-@pytest.mark.parametrize("fix", [{"align": "start"}, {"offsets": {"hip": "-5 min"}}])
-def test_nodes_on_their_own_clocks(read, fix):
-    assert_is_the_wave(
-        read({"walk_arm.csv": plain(), "walk_hip.csv": plain(TIMES + 300)}, **NODES | fix), np.tile(WAVE, 2)
-    )
-
-
 def test_a_row_for_each_sensors_sample(read):
     parts = [
         pd.DataFrame(WAVE[::step] + shift, columns=list("xyz")).assign(
@@ -278,36 +223,6 @@ def test_a_row_for_each_sensors_sample(read):
     dataset = read(pd.concat(parts).sort_values("time_s").to_csv(), columns={"all": "x,y,z"}, **keys)
     assert dataset.channels[::3] == (("arm", "acc"), ("arm", "gyro"), ("hip", "acc"))
     assert_is_the_wave(dataset, np.hstack([WAVE, WAVE + 1, WAVE + 2]), atol=0.05)
-
-
-@pytest.mark.parametrize(
-    ("listed", "keys"),
-    [
-        ("start,end,label\n2025-03-04 10:00:00,2025-03-04 10:00:04,sit\n2025-03-04 10:00:04,2025-03-04 11:00,run", {}),
-        (f"start,end,label\n{EPOCH - 3600},{EPOCH - 3596},sit\n{EPOCH - 3596},{EPOCH},run", {"offset": "1 h"}),
-        ("from;duration;activity\n10:00:00;4 s;sit\n10:00:04;6 s;run", {"by": "clock"}),
-        ("1 7 sit 1 200\n1 7 run 201 500\n1 8 lie 1 500", {"by": "row", "header": "recording,subject,label,start,end"}),
-        (
-            "pose\t\t00:00:04.000\t00:00:10.000\trun\npose\t\t00:00:00.000\t00:00:04.000\tsit\ntalk\t\t0:00:01\t0:00:02\thi",
-            {"by": "elapsed", "header": "tier,who,start,end,label", "where": {"tier": "pose"}},
-        ),
-    ],
-    ids=["dates", "in UTC", "times of day", "rows", "ELAN"],
-)  # fmt: skip
-def test_labels_as_intervals(read, listed, keys):
-    saved = {"07.csv": DEVICES["axivity"], "labels.csv": listed}
-    dataset = read(saved, format="axivity", files="{subject}.csv", intervals={"files": "labels.csv"} | keys)
-    assert_is_the_wave(dataset)
-    assert [dataset.activities[label] for label in dataset.labels] == ["sit"] * 2 + ["run"] * 3
-
-
-def test_intervals_follow_a_clock_across_midnight(read):
-    saved = {
-        "p1.csv": SPELLINGS["midnight"][0],
-        "p1.txt": "start,end,label\n23:59:57,0:00:01,sit\n0:00:01,0:00:07,run",
-    }
-    dataset = read(saved, files="{subject}.csv", intervals={"files": "{subject}.txt"}, **WRIST)
-    assert [dataset.activities[label] for label in dataset.labels] == ["sit"] * 2 + ["run"] * 3
 
 
 def test_editing_the_intervals_or_the_format_invalidates_the_cache(read, tmp_path):
@@ -332,22 +247,12 @@ def test_the_keys_read_back_as_they_are_written(tmp_path):
     assert loader.load(tmp_path / "resolved.yaml").data == scenario.data
 
 
-def listing(rows, **keys):
-    saved = {"p1.csv": DEVICES["axivity"], "l.txt": f"start,end,label\n{rows}"}
-    return saved, {"format": "axivity", "files": "{subject}.csv", "intervals": {"files": "l.txt"} | keys}
-
-
 MISTAKES = [
     ({"a.csv": plain(), "b.csv": plain(values=WAVE * 9.81)}, WRIST, "b.csv: .*9.81 times that of .*a.csv.*data.units"),
     ({"p_a.csv": plain(values=WAVE * 4), "q_a.csv": plain(values=WAVE * 4 * 57.3)},
      {"columns": {"arm": {"gyro": "x,y,z"}}, "files": "{subject}_{label}.csv"}, "q_a.csv: .*57.3 times"),
     ({"a.csv": plain(header="time_s,x (g),y (g),z (g)"), "b.csv": plain(header="time_s,x (lsb),y (lsb),z (lsb)")},
      WRIST, "b.csv: .*lsb, which cannot be converted"),
-    ({"a_arm.csv": plain(), "a_hip.csv": plain(TIMES + 8)}, NODES, "hardly overlap.*data.align"),
-    ({"a_arm.csv": plain(), "a_hip.csv": plain(TIMES + 3)}, NODES, "equally long at different times"),
-    (dict.fromkeys(["a_arm_k.csv", "a_arm_l.csv", "a_hip_m.csv"], plain()), NODES | {"files": "{label}_{node}_*.csv"},
-     "nothing tells whether"),
-    ({"a_arm.csv": plain(), "b_hip.csv": plain()}, NODES, "no recording has both"),
     (plain(TIMES.repeat(2), np.hstack([WAVE, -WAVE]).reshape(-1, 3)), WRIST, "data.node_column"),
     (plain(TIMES % 7), WRIST, "walk.csv:352: the time goes back"),
     (text(TIMES, WAVE), WRIST, "set data.header"),
@@ -360,18 +265,8 @@ MISTAKES = [
     (ACTILIFE.format(30, "10:00:00") + text(WAVE * 900), {"format": "actigraph"}, "out of range for acc"),
     (text(64 * WAVE), {"format": "e4"}, "as the (rate|start)"),
     (plain(), WRIST | {"units": {"ac": "g"}}, "data.units.ac: .*did you mean 'acc'"),
-    (plain(), WRIST | {"offsets": {"hip": "1 s"}}, "data.offsets.hip: unknown node"),
-    (plain(), WRIST | {"align": "start"}, "data.align: needs"),
     ({"a.csv.gz": gzip.compress(b"time_s,x,y,z\n" + b"\n" * 60_000_000)},
      WRIST | {"files": "{label}.csv.gz"}, "unpacks to more"),
-    (*listing("0:00:01,0:00:05,sit"), "l.txt:2: .*elapsed .*or to clock"),
-    (*listing("2025-03-04T10:00Z,2025-03-04T11:00Z,sit"), "l.txt:2: .*data.intervals.offset"),
-    (*listing("2025-03-05 10:00,2025-03-05 11:00,sit"), "no interval lies within"),
-    (*listing("1 s,5 s,sit\n4 s,8 s,run", by="elapsed"), "l.txt:3: 'run' overlaps the 'sit' of .*l.txt:2"),
-    (*listing("5 s,1 s,sit", by="elapsed"), "l.txt:2: .*ends before it starts"),
-    (*listing("1,501,sit", by="row"), "l.txt:2: .*only 500 rows"),
-    ({"p1.csv": plain(), "p2.csv": plain(), "l.txt": "start_s,end_s,label\n0,5,sit"},
-     WRIST | {"files": "{subject}.csv", "intervals": {"files": "l.txt"}}, "l.txt:2: the interval fits both"),
 ]  # fmt: skip
 
 

@@ -1,8 +1,5 @@
 """Sessions that change activity: mixed and unlabelled windows, renaming, and what is left out."""
 
-import io
-import zipfile
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,31 +88,3 @@ def test_channels_can_form_one_node_and_a_node_can_sample_more_slowly():
     assert dataset.windows[:, 3] == pytest.approx(np.array(expected), abs=1e-5)
     with pytest.raises(wearsim.InputError, match="only 20 samples a second"):
         load(source=given, sensors={"ecg": {"rate": "50 Hz"}})
-
-
-def plainly(rows, labels, samples):
-    count = len(rows) // samples
-    windows = rows[: count * samples].reshape(count, samples, -1).swapaxes(1, 2)
-    return windows, [np.bincount(each).argmax() for each in labels[: count * samples].reshape(count, -1)]
-
-
-def test_hugadb_is_read_as_numpy_reads_it(outside, tmp_path):
-    with zipfile.ZipFile(outside("hugadb/HuGaDB.zip")) as archive:
-        archive.extract(name := "Data/HuGaDB_v1_various_18_00.txt", tmp_path)
-    rows = np.loadtxt(tmp_path / name, skiprows=4)
-    dataset = load(source="hugadb", path=tmp_path)
-    columns = [6 * node + axis for node in range(6) for axis in range(3)]
-    windows, labels = plainly(rows[:, columns] * 2 * 9.80665 / 32768, rows[:, -1].astype(int), 118)
-    assert dataset.windows == pytest.approx(windows, rel=1e-6)
-    assert names(dataset) == [{1: "walking", 3: "going_up", 8: "standing"}[label] for label in labels]
-    assert (dataset.subjects, dataset.nodes[2]) == (("18",), "right_thigh")
-
-
-def test_daphnet_is_read_as_numpy_reads_it(outside):
-    with zipfile.ZipFile(outside("daphnet/daphnet.zip")) as archive:
-        rows = np.loadtxt(io.BytesIO(archive.read("dataset_fog_release/dataset/S01R02.txt")))
-    dataset = load(source="daphnet")
-    windows, labels = plainly(rows[:, 1:10] * 9.80665e-3, (rows[:, -1].astype(int) - 1) % 3, 128)
-    assert dataset.windows[dataset.subject == 0] == pytest.approx(windows, rel=1e-6)
-    assert names(dataset)[: len(labels)] == [["no_freeze", "freeze", None][label] for label in labels]
-    assert dataset.subjects[:2] == ("S01", "S02")

@@ -5,7 +5,7 @@ import numpy as np
 from wearsim.data.dataset import Dataset
 from wearsim.data.files import File
 from wearsim.data.public import PUBLIC
-from wearsim.data.readers.numbers import read_matrix
+from wearsim.data.readers.numbers import check_whole, read_matrix
 from wearsim.data.windowing import Take, by_channel, cut_public
 from wearsim.errors import InputError
 from wearsim.scenario.data import Data
@@ -19,6 +19,7 @@ def read(files: list[File], settings: Data) -> Dataset:
 
 def _take(file: File) -> Take:
     rows = read_matrix(file, 11)
+    check_whole(file, rows)
     # The clock is in whole milliseconds, and a sample takes 15.625 of them.
     times = np.rint((rows[:, 0] - rows[0, 0]) / 1e3 * _DAPHNET.rate) / _DAPHNET.rate
     if not (onward := np.diff(times, prepend=-np.inf) >= 0).all():

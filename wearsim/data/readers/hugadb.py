@@ -1,11 +1,13 @@
 """HuGaDB: `HuGaDB_v1_KIND_SUBJECT_N.txt`, each a session of six inertial sensors and two muscles."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from wearsim.data.dataset import Dataset
 from wearsim.data.files import File
 from wearsim.data.public import HUGADB_NODES, PUBLIC
-from wearsim.data.readers.numbers import lines_of, read_matrix
+from wearsim.data.readers.numbers import check_whole, lines_of, read_matrix
 from wearsim.data.streams import evenly
 from wearsim.data.windowing import Take, by_channel, cut_public
 from wearsim.errors import InputError
@@ -24,13 +26,24 @@ def read(files: list[File], settings: Data) -> Dataset:
     return cut_public(map(_take, track(in_order, "Reading hugadb")), settings)
 
 
+def _header_line(file: File) -> int:
+    """Its number, counted from 1."""
+    for number, line in enumerate(map(str.casefold, lines_of(file)[:10]), 1):
+        if line.startswith("#") or "acc_" not in line:
+            continue
+        for place, (wanted, found) in enumerate(zip_longest(_COLUMNS, line.split(), fillvalue=""), 1):
+            if wanted != found:
+                raise InputError(
+                    f"{file}:{number}: expected {wanted or 'nothing'} in column {place}, not {found[:30]!r}. "
+                    "HuGaDB has the columns acc_rf_x to act, between tabs; read other layouts with source: csv"
+                )
+        return number
+    raise InputError(f"{file}: expected the columns acc_rf_x to act, as HuGaDB has them, in its first lines")
+
+
 def _take(file: File) -> Take:
-    names = [line.casefold().split() for line in lines_of(file)[:10]]
-    if _COLUMNS not in names:
-        raise InputError(
-            f"{file}: expected the columns acc_rf_x to act, as HuGaDB has them, in its first lines"
-        )
-    rows = read_matrix(file, len(_COLUMNS), skip=names.index(_COLUMNS) + 1)
+    rows = read_matrix(file, len(_COLUMNS), skip=_header_line(file))
+    check_whole(file, rows[:, [name.startswith("acc") for name in _COLUMNS]])
     numbers, count = rows[:, -1], len(_HUGADB.activities)
     if not (known := np.isin(numbers, np.arange(count) + 1)).all():
         raise InputError(

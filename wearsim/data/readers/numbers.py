@@ -34,6 +34,16 @@ def read_matrix(file: File, columns: int, separator: str | None = None, skip: in
     raise InputError(f"{file}: holds no rows of plain numbers")
 
 
+def check_whole(file: File, rows: NDArray[np.float64]) -> None:
+    """For a data set of integers, in which a fraction means another unit or a point between thousands."""
+    if (fractional := rows % 1 > 0).any():
+        row, column = np.argwhere(fractional)[0]
+        raise InputError(
+            f"{file}: row {row + 1} has {rows[row, column]}, where the published files have whole numbers. "
+            "A spreadsheet may have put points between thousands; use the original file, or source: csv"
+        )
+
+
 def parse_row(cells: Sequence[str], place: str) -> NDArray[np.float64]:
     try:
         row = np.array(cells, dtype=np.float64)
