@@ -17,7 +17,8 @@ def describe(dataset: Dataset) -> str:
     heading = [
         dataset.name + " (made up: it describes no real person)" * dataset.synthetic,
         *filter(None, [dataset.credit]),
-        f"{len(dataset):,} windows in {recordings:,} recordings, at a rate of {dataset.rate:g} Hz",
+        f"{len(dataset):,} windows in {recordings:,} recording{'s' * (recordings != 1)}, "
+        f"at a rate of {dataset.rate:g} Hz",
         f"A window has {dataset.samples} samples ({dataset.samples / dataset.rate:g} s), "
         f"and one starts every {dataset.step:g} s",
         "Sessions go from one activity to another, so they stream in the order in which they were recorded"
