@@ -48,8 +48,8 @@ def test_line_ends_and_empty_lines_change_nothing(tmp_path, source, activity, li
 @pytest.mark.parametrize(
     ("source", "old", "new", "message"),
     [
-        ("hugadb", "16384", "16.384", "row 1 has 16.384, .*points between thousands"),
-        ("daphnet", "1015 ", "1.015 ", "row 66 has 1.015, .*points between thousands"),
+        ("hugadb", "16384", "16.384", "row 1 has a fraction, 16.384, .*points between thousands"),
+        ("daphnet", "1015 ", "1.015 ", "row 66 has a fraction, 1.015, .*points between thousands"),
         ("hugadb", "\t", ";", ":2: expected acc_rf_x in column 1, not 'acc_rf_x;acc_rf_y.*between tabs"),
         ("hugadb", "acc_rf_y\tacc_rf_z", "acc_rf_z\tacc_rf_y", ":2: expected acc_rf_y in column 2, not 'acc_rf_z'"),
         ("hugadb", "\tact\n", "\n", ":2: expected act in column 39, not ''"),

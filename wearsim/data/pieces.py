@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wearsim.data import disk
 from wearsim.data.clocks import Span
 from wearsim.data.dataset import Channel
+from wearsim.data.episodes import runs_of
 from wearsim.data.files import File
 from wearsim.data.streams import Stream, Times
 from wearsim.tables.sensor_units import Unit
@@ -27,7 +28,7 @@ class Bouts(NamedTuple):
 
     @classmethod
     def of(cls, times: Times, codes: NDArray[np.integer], names: Sequence[str]) -> "Bouts":
-        firsts = np.r_[0, np.flatnonzero(codes[1:] != codes[:-1]) + 1]
+        firsts, _ = runs_of(codes)
         return cls.at_rows(times, firsts, [names[code] for code in codes[firsts].tolist()])
 
     @classmethod

@@ -12,12 +12,12 @@ class Unit(NamedTuple):
     size: float
 
 
-_G = 9.80665
+STANDARD_GRAVITY = 9.80665
 # Per dimension: each unit's size, and its other spellings once `_plain` has been through them.
 _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     "acceleration": {
-        "g": (_G, "gs g's gravity"),
-        "mg": (_G / 1000, "millig"),
+        "g": (STANDARD_GRAVITY, "gs g's gravity"),
+        "mg": (STANDARD_GRAVITY / 1000, "millig"),
         "m/s^2": (1, "m/s2 m/s/s m/sec2 m/sec/sec ms-2 ms2 mps2"),
     },
     "angular rate": {

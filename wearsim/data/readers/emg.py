@@ -5,7 +5,7 @@ import numpy as np
 from wearsim.data.dataset import Dataset
 from wearsim.data.files import File
 from wearsim.data.public import PUBLIC
-from wearsim.data.readers.numbers import read_matrix
+from wearsim.data.readers.numbers import check_whole, read_matrix
 from wearsim.data.streams import evenly
 from wearsim.data.windowing import Take, by_channel, cut_public, single_activity
 from wearsim.errors import InputError, unknown
@@ -22,8 +22,7 @@ def _take(file: File) -> Take:
     subject, action = file.match.groups()
     if action not in _EMG.activities:
         raise InputError(f"{file}: {unknown('action', action, _EMG.activities)}")
-    rows = read_matrix(file, len(_EMG.channels)).astype(np.float32)
-    if (fractional := (rows % 1 > 0).any(axis=1)).any():
-        raise InputError(f"{file}: row {fractional.argmax() + 1} has a fraction, but the readings are whole")
-    streams = by_channel(file, evenly(len(rows), _EMG.rate), rows.T, _EMG.channels)
+    rows = read_matrix(file, len(_EMG.channels))
+    check_whole(file, rows)
+    streams = by_channel(file, evenly(len(rows), _EMG.rate), rows.T.astype(np.float32), _EMG.channels)
     return single_activity(subject, streams, _EMG.activities.index(action))

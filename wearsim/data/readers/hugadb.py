@@ -13,12 +13,13 @@ from wearsim.data.windowing import Take, by_channel, cut_public
 from wearsim.errors import InputError
 from wearsim.progress import track
 from wearsim.scenario.data import Data
+from wearsim.tables.sensor_units import STANDARD_GRAVITY
 
 _HUGADB = PUBLIC["hugadb"]
 _COLUMNS = [f"{kind}_{node}_{axis}" for node in HUGADB_NODES for kind in ("acc", "gyro") for axis in "xyz"]
 _COLUMNS += ["emg_r", "emg_l", "act"]
 # 16 bits span ±2 g and ±2000 °/s. They become m/s² and rad/s; the muscles' readings have no stated unit.
-_SCALES = {"acc": 2 * 9.80665 / 2**15, "gyro": np.radians(2000) / 2**15, "emg": 1}
+_SCALES = {"acc": 2 * STANDARD_GRAVITY / 2**15, "gyro": np.radians(2000) / 2**15, "emg": 1}
 
 
 def read(files: list[File], settings: Data) -> Dataset:

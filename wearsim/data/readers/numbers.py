@@ -39,9 +39,14 @@ def check_whole(file: File, rows: NDArray[np.float64]) -> None:
     if (fractional := rows % 1 > 0).any():
         row, column = np.argwhere(fractional)[0]
         raise InputError(
-            f"{file}: row {row + 1} has {rows[row, column]}, where the published files have whole numbers. "
+            f"{file}: row {row + 1} has a fraction, {rows[row, column]}, but the readings are whole. "
             "A spreadsheet may have put points between thousands; use the original file, or source: csv"
         )
+
+
+def check_onward(file: File, times: NDArray[np.float64]) -> None:
+    if not (onward := np.diff(times, prepend=-np.inf) >= 0).all():
+        raise InputError(f"{file}: the time in row {onward.argmin() + 1} is missing or goes back")
 
 
 def parse_row(cells: Sequence[str], place: str) -> NDArray[np.float64]:

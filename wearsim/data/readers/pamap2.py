@@ -5,9 +5,8 @@ import numpy as np
 from wearsim.data.dataset import UNLABELLED, Dataset
 from wearsim.data.files import File
 from wearsim.data.public import PAMAP2_ACTIVITIES, PUBLIC
-from wearsim.data.readers.numbers import read_matrix
+from wearsim.data.readers.numbers import check_onward, read_matrix
 from wearsim.data.windowing import Take, by_channel, cut_public
-from wearsim.errors import InputError
 from wearsim.progress import track
 from wearsim.scenario.data import Data
 
@@ -23,8 +22,7 @@ def read(files: list[File], settings: Data) -> Dataset:
 def _take(file: File) -> Take:
     rows = read_matrix(file, _WIDTH)
     times = rows[:, 0].copy()
-    if not (onward := np.diff(times, prepend=-np.inf) >= 0).all():
-        raise InputError(f"{file}: the time in row {onward.argmin() + 1} is missing or goes back")
+    check_onward(file, times)
     labels = np.full(len(rows), UNLABELLED, np.int64)
     for label, number in enumerate(PAMAP2_ACTIVITIES):
         labels[rows[:, 1] == number] = label
