@@ -12,7 +12,7 @@ from wearsim.reports.page import NumberCell, PageTable, amount, number, share
 from wearsim.reports.paper.plots import Panel, plot_panels
 from wearsim.reports.paper.report import Exhibit
 
-_PAPERS_MB = {  # CAM's and GAIN's, from its PageTable 3
+_PAPERS_MB = {  # CAM's and GAIN's, from its Table 3
     "shoaib": (0.92, 43.0),
     "pamap2": (0.15, 102),
     "epilepsy": (0.02, 1.84),
@@ -58,7 +58,7 @@ def exhibits(measured: Accuracies, subtitle: str) -> Iterator[Exhibit]:
         ),
     )
     for data in sorted(measured.about, key=lambda name: name not in CONFUSION_TABLES):
-        title = f"PageTable {CONFUSION_TABLES[data][0]}" if data in CONFUSION_TABLES else "As Tables 1 and 2"
+        title = f"Table {CONFUSION_TABLES[data][0]}" if data in CONFUSION_TABLES else "As Tables 1 and 2"
         text = (
             "Robust CAM with one sensor missing: what each activity (row) was taken for, in % of its windows."
         )
@@ -67,7 +67,7 @@ def exhibits(measured: Accuracies, subtitle: str) -> Iterator[Exhibit]:
         )
     yield Exhibit(
         "table-3",
-        "PageTable 3: Memory",
+        "Table 3: Memory",
         "Our tables are limited to 4 MB, and our GAIN's hidden layers to 256 units. The paper gives neither its "
         "numbers of clusters nor its layers.",
         table=_memory(measured),
@@ -128,7 +128,7 @@ def _confusion(measured: Accuracies, data: str) -> PageTable:
 def _memory(measured: Accuracies) -> PageTable:
     sizes = [measured.cost(model, "imputer_bytes") for model in (CAM, GAIN, DEFAULT)]
     return PageTable(
-        ["Data", "CAM", "GAIN", "PageTable of branched", "The paper's CAM", "The paper's GAIN"],
+        ["Data", "CAM", "GAIN", "Table of branched", "The paper's CAM", "The paper's GAIN"],
         [
             [
                 data,
