@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wearsim.results.intervals import CONFIDENCE
+from wearsim.results.intervals import over_people
 from wearsim.results.statistics import ratios
 
 Summary = dict[str, Any]
@@ -42,13 +42,8 @@ def cohort_summary(summaries: Sequence[Summary], people: int, target: float) -> 
     summary["distinct_windows"] = sum(each["distinct_windows"] for each in summaries[:people])
     for name in ("qos", "macro_f1") if people > 1 else ():
         means = [_joined([each[name] for each in summaries[person::people]]) for person in range(people)]
-        if len(means := [mean for mean in means if mean is not None]) > 1:
-            from scipy.special import stdtrit
-
-            error = np.std(means, ddof=1) / len(means) ** 0.5 * stdtrit(len(means) - 1, (1 + CONFIDENCE) / 2)
-            summary[f"{name}_low"], summary[f"{name}_high"] = np.clip(
-                summary[name] + [-1, 1] * np.array(error), 0, 1
-            ).tolist()
+        if sum(mean is not None for mean in means) > 1:
+            summary[f"{name}_low"], summary[f"{name}_high"] = over_people(summary[name], means)
     wearers = [name for each in summaries[:people] for name in each["data"]["wearers"]]
     qos = [each["qos"] for each in summaries if each["qos"] is not None]
     spread = np.quantile(qos, [0, 0.1, 0.5, 0.9]).tolist() if qos else [None] * 4

@@ -18,9 +18,9 @@ from wearsim.results.stored import read_header, read_tables, reading, write_tabl
 
 FORMAT = 1
 ABOUT, SCENARIOS, TRACEBACKS = "study.json", "scenarios.jsonl.gz", "tracebacks.txt"
-_TABLES = ("runs", "comparison", "effects", "series", "sensitivity", "goal")
+_TABLES = ("runs", "comparison", "effects", "series", "sensitivity", "goal", "learning")
 FILES = (ABOUT, SCENARIOS, TRACEBACKS, *(f"{table}.csv" for table in _TABLES))
-_TEXTS = ("data.wearer", "error", "factor", "level", "figure", "input", "failing", "unserved")
+_TEXTS = ("data.wearer", "error", "factor", "level", "figure", "input", "failing", "unserved", "against")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +43,8 @@ class Findings:
     """The scenario of each design, wearer and training seed, as gzipped lines of JSON."""
     tracebacks: str = ""
     """Of the runs that raised an exception. Unlike the tables, they hold paths of the machine."""
+    learning: pd.DataFrame | None = None
+    """The accuracy of each design that has experts, against labels and against cost."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.about['name']!r}, designs={len(self.comparison)}, runs={len(self.runs)})"
@@ -86,9 +88,11 @@ class Findings:
         del about["format"]
         with reading(folder / ABOUT):
             columns = (*_TEXTS, *(key for factor in about["factors"] for key in factor["keys"]))
-        texts = {name: columns for name in _TABLES if about.get(name, True)}
+        extents = about.pop("tables", None)
+        stored = extents or [name for name in _TABLES if about.get(name, name != "learning")]
+        texts = {name: columns for name in _TABLES if name in stored}
         tables: dict[str, Any] = dict.fromkeys(_TABLES)
-        tables |= read_tables(folder, texts, about.pop("tables", None), partial(implied.of_study, about))
+        tables |= read_tables(folder, texts, extents, partial(implied.of_study, about))
         with reading(folder / SCENARIOS) as path:
             gzip.decompress(scenarios := path.read_bytes())
         with reading(folder / TRACEBACKS) as path:

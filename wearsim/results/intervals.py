@@ -7,9 +7,9 @@ in which no activity drops out by chance.
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from wearsim.results.statistics import macro_f1, ratios
+from wearsim.results.statistics import macro_f1, ratios, t_margins
 from wearsim.seeds import stream
 
 CONFIDENCE = 0.95
@@ -20,6 +20,12 @@ _FEWEST_BLOCKS, _MOST_BLOCKS = 12, 500
 
 Integers = NDArray[np.int64]
 Interval = tuple[float | None, float | None]
+
+
+def over_people(mean: float, shares: ArrayLike) -> Interval:
+    """A t interval around `mean`, from each person's share. One that is None or NaN is left out."""
+    margin = float(t_margins(np.asarray(shares, float), _TAILS[1]))
+    return (None, None) if np.isnan(margin) else (max(mean - margin, 0.0), min(mean + margin, 1.0))
 
 
 def blocks_of(episode: Integers, recording: Integers, step: float) -> Integers:

@@ -1,20 +1,15 @@
 """One evaluation from those of several wearers. Each counts the same, and intervals are t intervals over them."""
 
-import math
 from collections.abc import Sequence
 
 import pandas as pd
-from scipy.special import stdtrit
 
 from wearsim.results.assessment import Assessment, by_size
-from wearsim.results.intervals import CONFIDENCE, Interval
+from wearsim.results.intervals import Interval, over_people
 
 
 def _interval(shares: pd.Series) -> Interval:
-    if (count := shares.count()) < 2:
-        return None, None
-    half = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * shares.std() / math.sqrt(count))
-    return max(float(shares.mean()) - half, 0), min(float(shares.mean()) + half, 1)
+    return over_people(float(shares.mean()), shares)
 
 
 def pooled(each: Sequence[Assessment], scenario_yaml: str) -> Assessment:

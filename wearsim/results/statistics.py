@@ -1,4 +1,4 @@
-"""Statistics from counts. One that is undefined is None or NaN, never 0."""
+"""Statistics of counts and samples. One that is undefined is None or NaN, never 0."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,27 @@ def ratio(part: float, whole: float) -> float | None:
 def ratios(parts: NDArray[np.number], wholes: NDArray[np.number]) -> NDArray[np.float64]:
     shares: NDArray[np.float64] = parts / np.where(wholes > 0, wholes, np.nan)
     return shares
+
+
+def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Along the last axis, of those that are not NaN. Equal values give exactly that value."""
+    count = (~np.isnan(values)).sum(axis=-1)
+    highest = np.fmax.reduce(values, axis=-1)
+    mean: NDArray[np.float64] = highest + np.nansum(values - highest[..., None], axis=-1) / np.maximum(
+        count, 1
+    )
+    return mean
+
+
+def t_margins(values: NDArray[np.float64], quantile: float) -> NDArray[np.float64]:
+    """How far that quantile of Student's t lies from `means`. NaN for fewer than two values."""
+    from scipy.special import stdtrit  # slow to import, and a single run has no use for it
+
+    count = (~np.isnan(values)).sum(axis=-1)
+    freedom = np.where(count > 1, count - 1, np.nan)
+    variance = np.nansum((values - means(values)[..., None]) ** 2, axis=-1) / freedom
+    margins: NDArray[np.float64] = stdtrit(freedom, quantile) * np.sqrt(variance / np.maximum(count, 1))
+    return margins
 
 
 def macro_f1(confusion: NDArray[np.int64]) -> float | None:

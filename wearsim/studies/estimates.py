@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import betaincinv, ndtri
 
 from wearsim.results import intervals
+from wearsim.results.statistics import means, t_margins
 
 Floats = NDArray[np.float64]
 
@@ -31,14 +32,6 @@ class Estimate(NamedTuple):
         return {name: self.mean, f"{name}_low": low, f"{name}_high": high}
 
 
-def _mean(values: Floats) -> Floats:
-    """Along the last axis, of those that are not NaN. Equal values give exactly that value."""
-    count = (~np.isnan(values)).sum(axis=-1)
-    highest = np.fmax.reduce(values, axis=-1)
-    mean: Floats = highest + np.nansum(values - highest[..., None], axis=-1) / np.maximum(count, 1)
-    return mean
-
-
 @dataclass(frozen=True)
 class Estimator:
     confidence: float
@@ -49,12 +42,9 @@ class Estimator:
         """Over the last two axes, leaving out NaN."""
         *outer, blocks, replications = values.shape
         size = blocks * replications // (self.units or blocks * replications)
-        units = _mean(values.reshape(*outer, blocks * replications // size, size))
-        count, mean = (~np.isnan(units)).sum(axis=-1), _mean(units)
-        freedom = np.where(count > 1, count - 1, np.nan)
-        variance = np.nansum((units - mean[..., None]) ** 2, axis=-1) / freedom
-        quantile = stdtrit(freedom, self.confidence if one_sided else (1 + self.confidence) / 2)
-        return Estimate(mean, quantile * np.sqrt(variance / np.maximum(count, 1)))
+        units = means(values.reshape(*outer, blocks * replications // size, size))
+        quantile = self.confidence if one_sided else (1 + self.confidence) / 2
+        return Estimate(means(units), t_margins(units, quantile))
 
     def means(self, values: Floats, finished: NDArray[np.bool_], one_sided: bool = False) -> Estimate:
         """Failed runs are left out. A metric that is null in a finished run has no mean: the runs that

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wearsim.results import learning
 from wearsim.results.findings import Findings
 from wearsim.results.record import provenance
 from wearsim.results.statistics import ratios
 from wearsim.studies import answers, pareto
-from wearsim.studies.design import TRAINING_SEED, WEARER
+from wearsim.studies.design import TRAINING_SEED, WEARER, StudyLayout
 from wearsim.studies.estimates import Floats
 from wearsim.studies.fingerprints import code_digest
 from wearsim.studies.measurements import Measurements
@@ -40,6 +41,7 @@ def findings(runner: Runner, measured: Measurements) -> Findings:
         goal=answers.seek(layout, goal, measured, runner.estimator) if goal else None,
         scenarios=runner.inputs.scenarios,
         tracebacks=_tracebacks(failures),
+        learning=_learning(runner, measured),
     )
 
 
@@ -136,11 +138,32 @@ def _effects(runner: Runner, measured: Measurements) -> pd.DataFrame:
     )
 
 
-def _series(runner: Runner, measured: Measurements) -> pd.DataFrame:
-    layout = runner.layout
-    designs = sorted(list(dict.fromkeys([layout.baseline, *range(layout.designs)]))[:MOST_CURVES])
+def _drawn(layout: StudyLayout) -> list[int]:
+    """The designs whose curves are kept."""
+    return sorted(list(dict.fromkeys([layout.baseline, *range(layout.designs)]))[:MOST_CURVES])
+
+
+def _learning(runner: Runner, measured: Measurements) -> pd.DataFrame | None:
+    layout, (_, blocks, replications) = runner.layout, measured.shape
     tables = []
-    for design in designs:
+    for design in _drawn(layout):
+        places = np.argwhere(measured.finished[design]).tolist()
+        if not (places and layout.scenario(design * blocks).learning.experts):
+            continue
+        runs: list[Any] = [measured.read(design * blocks + block, each) for block, each in places]
+        for against in learning.AGAINST:
+            curves = [np.array(run["learning"][against], float) for run in runs]
+            spent, each = learning.aligned([(curve[0], curve[1]) for curve in curves])
+            accuracy = np.full((len(spent), blocks, replications), np.nan)
+            accuracy[:, measured.finished[design]] = each
+            columns = runner.estimator.over_runs(accuracy)._replace(is_share=True).columns("accuracy")
+            tables.append(pd.DataFrame({"design": design + 1, "against": against, "spent": spent, **columns}))
+    return pd.concat(tables, ignore_index=True) if tables else None
+
+
+def _series(runner: Runner, measured: Measurements) -> pd.DataFrame:
+    layout, tables = runner.layout, []
+    for design in _drawn(layout):
         is_chosen = layout.scenario(design * len(layout.blocks)).report.resolution is not None
         times, qos = _curves(measured, design, coarsen=not is_chosen)
         columns = runner.estimator.over_runs(qos).columns("qos")

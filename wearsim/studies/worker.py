@@ -147,12 +147,18 @@ def _without(folder: Path, message: str) -> str:
 
 
 def _simulate(scenario: Scenario, setup: "Setup") -> dict[str, Any]:
+    from wearsim.results import learning
+    from wearsim.sim.monitor.tables import checkpoints
     from wearsim.sim.simulation import simulate
 
     finished = simulate(scenario, setup)
     summary, series = finished.summary, finished.series
-    return {
+    kept = {
         "figures": metrics.of_summary(summary),
         "series": {column: series[column].tolist() for column in ("time_s", "scored", "right")},
         "width_s": float((series["end_s"] - series["time_s"]).max()) if len(series) else 0,
     }
+    if scenario.learning.experts:
+        tests = finished.record(0).checkpoints if scenario.cohort else checkpoints(finished.body.monitor)
+        kept["learning"] = learning.of_run(tests)
+    return kept
