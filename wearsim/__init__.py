@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wearsim.api.models import export as export
     from wearsim.api.models import train as train
     from wearsim.api.papers import reproduce as reproduce
+    from wearsim.api.plots import plot as plot
     from wearsim.api.results import Evaluation as Evaluation
     from wearsim.api.results import Result as Result
     from wearsim.api.results import read_evaluation as read_evaluation
@@ -48,6 +49,7 @@ _HOMES = {
     "api.data": ("read_data",),
     "api.models": ("evaluate", "export", "train"),
     "api.papers": ("reproduce",),
+    "api.plots": ("plot",),
     "api.results": ("Evaluation", "Result", "read_evaluation", "read_result"),
     "api.runs": ("run",),
     "api.scenarios": ("load",),

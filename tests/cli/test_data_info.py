@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import wearsim
 from wearsim.cli.data import app
 from wearsim.data.sources import load_dataset
 from wearsim.errors import InputError
-from wearsim.reports.recordings import draw
 from wearsim.scenario import loader
 
 TIMES = np.arange(3000) / 50
@@ -40,7 +40,7 @@ def test_a_bare_file_is_described_and_its_block_reads_it(tmp_path):
     dataset = suggested(output, tmp_path)
     assert (dataset.activities, dataset.units) == (("walk",), ("g",) * 3 + ("deg/s",) * 3)
     assert (tmp_path / "look.png").read_bytes().startswith(b"\x89PNG")
-    panel = draw(dataset).axes[1]
+    panel = wearsim.plot(dataset).axes[1]
     assert (panel.get_title("left"), panel.lines[0].get_xdata()) == ("sensor acc (g)", pytest.approx([15]))
     assert max(map(abs, panel.get_ylim())) < 2
 

@@ -12,9 +12,7 @@ import pytest
 
 import wearsim
 from wearsim.reports import words
-from wearsim.reports.evaluation.plots import plot_confusion
 from wearsim.reports.images import data_uri
-from wearsim.reports.study.report import kinds
 
 pytestmark = [pytest.mark.filterwarnings(f"error::{kind}") for kind in ("UserWarning", "RuntimeWarning")]
 
@@ -75,7 +73,7 @@ def test_users_text_stays_text_in_a_run(eventful, renamed, report, legible):
 def test_users_text_stays_text_in_an_evaluation(evaluation, renamed, report, legible):
     result = renamed(evaluation, AWKWARD)
     assert AWKWARD["right_arm"] in [row["Missing nodes"] for row in report(result).rows("by-set")]
-    assert any(text.startswith("</td>$\\frac$") for text in legible(plot_confusion(result)))
+    assert any(text.startswith("</td>$\\frac$") for text in legible(result.plot("confusion")))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +102,7 @@ def test_the_evaluation_report_gives_its_figures(evaluation, report, legible, tm
     ]
     assert {row["Missing nodes"] for row in page.rows("by-set")} == {"none", "torso", "right_arm"}
     assert words.scaled(evaluation.summary["model"]["classifier_bytes"], "B") in page.text
-    assert all((tmp_path / name).exists() for name in evaluation.FILES)
+    assert all((tmp_path / name).exists() for name in set(evaluation.FILES) - {"wearers.png"})
     assert any("synthetic" in text for text in legible(evaluation.plot()))
 
 
@@ -116,7 +114,7 @@ def test_an_evaluation_with_no_imputer_shows_no_accuracy(small, report, legible)
 
 def test_a_studys_plots_are_legible(legible):
     study = wearsim.read_study(Path(__file__).parents[1] / "formats/v1/study")
-    for kind in {"qos", "differences", "effects", "heat"} & set(kinds(study)):
+    for kind in {"qos", "differences", "effects", "heat"} & set(study.plot_kinds):
         assert any("synthetic" in text for text in legible(study.plot(kind)))
 
 

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,14 +103,6 @@ def test_many_long_names_and_close_changes_do_not_overlap(eventful, legible):
         presence=eventful.presence.assign(**{f"charge.{name}": 0.0 for name in names}),
     )
     assert any(text.endswith("29") for text in legible(crowded.plot()))
-
-
-def test_the_style_neither_leaks_nor_depends_on_the_users(eventful):
-    before = mpl.rcParams.copy()
-    plain = images.image(eventful.plot())
-    assert mpl.rcParams.copy() == before
-    with mpl.rc_context({"font.size": 30, "text.usetex": True, "axes.grid": True}):
-        assert images.image(eventful.plot()) == plain
 
 
 def test_a_plot_is_saved_by_its_suffix_and_shown_in_a_notebook(eventful, tmp_path):

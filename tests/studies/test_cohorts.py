@@ -22,4 +22,4 @@ def test_a_study_over_wearers_shows_each_and_the_worst(study, tmp_path):
     assert table.columns.tolist() == ["s2", "s1"]
     assert table.mean(axis=1).tolist() == pytest.approx(result.comparison["qos"].tolist())
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert page.count(f">{100 * table.loc[1].min():.4g}%<") == 2
+    assert page.count(f">{table.loc[1].min():.1%}<") == 2

@@ -4,23 +4,19 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wearsim.reports.showing import Overview, Showable
 from wearsim.results import assessment, record
 from wearsim.results.folder import publishing
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from wearsim.reports.drawing.chart import Charts
+    from wearsim.reports.page import PageTable
 
 
-class Result(record.Record):
+class Result(record.Record, Showable):
     """A finished run: `summary` is a dictionary, and `series`, `events`, `queries` and the rest are DataFrames."""
 
-    FILES = (*record.FILES, "qos.png", "report.html")
-
-    def plot(self) -> "Figure":
-        """QoS over the clock, above the missing nodes, the batteries and the queries."""
-        from wearsim.reports.run.timeline import plot_run
-
-        return plot_run(self)
+    FILES = (*record.FILES, "qos.png", "wearers.png", "report.html")
 
     def save(self, out: str | os.PathLike[str]) -> None:
         from wearsim.reports.run.report import write_run_report
@@ -29,17 +25,26 @@ class Result(record.Record):
             self.write(folder)
             write_run_report(self, folder)
 
+    def _charts(self) -> "Charts":
+        from wearsim.reports.run.plots import charts
 
-class Evaluation(assessment.Assessment):
+        return charts(self)
+
+    def _tables(self) -> dict[str, "PageTable"]:
+        from wearsim.reports.run.report import main_tables
+
+        return main_tables(self)
+
+    def _overview(self) -> Overview:
+        from wearsim.reports.run.report import overview
+
+        return overview(self)
+
+
+class Evaluation(assessment.Assessment, Showable):
     """A model's accuracy with nodes missing: `by_missing`, `by_set` and `confusion` are DataFrames."""
 
-    FILES = (*assessment.FILES, "accuracy.png", "confusion.png", "report.html")
-
-    def plot(self) -> "Figure":
-        """Accuracy and energy against the number of missing nodes."""
-        from wearsim.reports.evaluation.plots import plot_accuracy
-
-        return plot_accuracy(self)
+    FILES = (*assessment.FILES, "accuracy.png", "confusion.png", "wearers.png", "report.html")
 
     def save(self, out: str | os.PathLike[str]) -> None:
         from wearsim.reports.evaluation.report import write_evaluation_report
@@ -47,6 +52,21 @@ class Evaluation(assessment.Assessment):
         with publishing(Path(out)) as folder:
             self.write(folder)
             write_evaluation_report(self, folder)
+
+    def _charts(self) -> "Charts":
+        from wearsim.reports.evaluation.plots import charts
+
+        return charts(self)
+
+    def _tables(self) -> dict[str, "PageTable"]:
+        from wearsim.reports.evaluation.report import main_tables
+
+        return main_tables(self)
+
+    def _overview(self) -> Overview:
+        from wearsim.reports.evaluation.report import overview
+
+        return overview(self)
 
 
 def read_result(folder: str | os.PathLike[str]) -> Result:

@@ -8,6 +8,7 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any
 
 from wearsim.progress import track
+from wearsim.reports.showing import Overview, Showable
 from wearsim.results import optimum
 from wearsim.results.folder import claim, publishing
 from wearsim.scenario.loader import Source
@@ -17,21 +18,16 @@ from wearsim.studies import backends, journal
 from wearsim.studies.search.plan import SearchPlan
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from wearsim.reports.drawing.chart import Charts
+    from wearsim.reports.page import PageTable
 
 _MOST_SETUPS_KEPT = 32
 
 
-class SearchResult(optimum.Optimum):
+class SearchResult(optimum.Optimum, Showable):
     """A finished search: `best` has the chosen keys, and `trials`, `front`, `figures` and `wearers` are DataFrames."""
 
     FILES = (*optimum.FILES, "front.png", "report.html")
-
-    def plot(self) -> "Figure":
-        """The designs that were tried, and the front."""
-        from wearsim.reports.search.plots import plot_front
-
-        return plot_front(self)
 
     def save(self, out: str | os.PathLike[str]) -> None:
         from wearsim.reports.search.report import write_search_report
@@ -39,6 +35,21 @@ class SearchResult(optimum.Optimum):
         with publishing(Path(out)) as folder:
             self.write(folder)
             write_search_report(self, folder)
+
+    def _charts(self) -> "Charts":
+        from wearsim.reports.search.plots import charts
+
+        return charts(self)
+
+    def _tables(self) -> dict[str, "PageTable"]:
+        from wearsim.reports.search.report import main_tables
+
+        return main_tables(self)
+
+    def _overview(self) -> Overview:
+        from wearsim.reports.search.report import overview
+
+        return overview(self)
 
 
 def optimise(

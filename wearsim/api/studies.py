@@ -8,9 +8,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import gettempdir
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from wearsim.errors import InputError
+from wearsim.reports.showing import Overview, PlotOptions, Showable
 from wearsim.results import findings
 from wearsim.results.findings import Findings
 from wearsim.results.folder import claim, publishing
@@ -24,17 +25,17 @@ from wearsim.studies import backends, journal
 from wearsim.studies.plan import Plan
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from wearsim.api.results import Result
+    from wearsim.reports.drawing.chart import Charts
+    from wearsim.reports.page import PageTable
 
 Folder = str | os.PathLike[str]
 
-PLOTS = ("qos", "differences", "effects", "heat", "front", "sensitivity", "goal")
+PLOTS = ("qos", "differences", "effects", "heat", "front", "sensitivity", "goal", "learning", "learning_cost")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StudyResult(Findings):
+class StudyResult(Findings, Showable):
     """A finished study: `runs`, `comparison`, `effects`, `series`, `sensitivity` and `goal` are DataFrames."""
 
     FILES = (*findings.FILES, *(f"{kind}.png" for kind in PLOTS), "report.html")
@@ -42,11 +43,18 @@ class StudyResult(Findings):
     # A stored scenario only names the user's objects. A study that ran in this process still has them.
     _live: Callable[[int, int], Scenario] | None = None
 
-    def plot(self, kind: str = "qos", figures: Sequence[str] = ()) -> "Figure":
-        """`kind` is qos, differences, effects, heat, front, sensitivity or goal."""
-        from wearsim.reports.study.report import plot_study
+    def plot(
+        self,
+        kind: str | None = None,
+        figures: Sequence[str] = (),
+        *,
+        designs: Sequence[int] = (),
+        **options: Unpack[PlotOptions],
+    ) -> Any:
+        """As `Result.plot`. `figures` chooses what is compared, and `designs` which lines are drawn."""
+        from wearsim.api.plots import plot
 
-        return plot_study(self, kind, [figures] if isinstance(figures, str) else figures)
+        return plot({self.about["name"]: self}, kind, figures=figures, designs=designs, **options)
 
     def save(self, out: Folder) -> None:
         from wearsim.reports.study.report import write_study_report
@@ -79,6 +87,21 @@ class StudyResult(Findings):
                 file=sys.stderr,
             )
         return result
+
+    def _charts(self) -> "Charts":
+        from wearsim.reports.study.plots import charts
+
+        return charts(self)
+
+    def _tables(self) -> dict[str, "PageTable"]:
+        from wearsim.reports.study.report import main_tables
+
+        return main_tables(self)
+
+    def _overview(self) -> Overview:
+        from wearsim.reports.study.report import overview
+
+        return overview(self)
 
 
 def study(

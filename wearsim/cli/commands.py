@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wearsim.cli import data, explore, models, papers, profile, runs, scenarios, searches, studies
+from wearsim.cli import data, explore, models, papers, plots, profile, runs, scenarios, searches, studies
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -40,7 +40,8 @@ app.command()(explore.explore)
 app.command()(studies.study)
 app.command()(searches.optimise)
 app.command()(studies.rerun)
-app.command()(studies.plot)
+app.command()(plots.plot)
+app.command()(plots.table)
 app.command()(models.evaluate)
 app.command()(models.train)
 app.command()(models.export)

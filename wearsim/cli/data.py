@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from wearsim.cli.options import Columns, PanelName, Style, Title, Width, user_style
 from wearsim.errors import InputError, fold, unknown
 
 app = typer.Typer(help="Look at recordings, and get the public data sets.", no_args_is_help=True)
@@ -23,6 +24,11 @@ def info(
     plot: Annotated[
         Path | None, typer.Option(help="Draw the signals, labels and gaps into this PNG, SVG or PDF file.")
     ] = None,
+    panel: PanelName = None,
+    columns: Columns = None,
+    width: Width = None,
+    title: Title = True,
+    style: Style = None,
 ) -> None:
     """Show what was understood of the recordings: signals, rates, units, ranges, windows and gaps.
 
@@ -35,6 +41,8 @@ def info(
 
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{plot}: the name of a plot must end in .png, .svg or .pdf")
+    if not plot and (panel or columns or width or style or not title):
+        raise InputError("--panel, --columns, --width, --no-title and --style go with --plot")
     changes, block = assignments or [], None
     if fold(source) in SOURCES:
         scenario = loader.load({"duration": "1 h", "data": {"source": fold(source)}}, assignments=changes)
@@ -62,11 +70,12 @@ def info(
         raise
     typer.echo("\n\n".join(filter(None, [describe(dataset), block])))
     if plot:
-        from wearsim.reports.recordings import draw
+        from wearsim.api import plots
+        from wearsim.reports.images import save
         from wearsim.storage import replacing
 
-        with replacing(plot) as scratch:
-            draw(dataset).savefig(scratch)
+        with user_style(style), replacing(plot) as scratch:
+            save(plots.plot(dataset, panel=panel, columns=columns, width=width, title=title), scratch)
         typer.echo(f"\nWrote {plot}")
 
 

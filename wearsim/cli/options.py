@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from wearsim.errors import InputError, unknown
+
 if TYPE_CHECKING:
     from wearsim.scenario.schema import Scenario
 
@@ -27,6 +29,30 @@ Jobs = Annotated[int | None, typer.Option(metavar="N", help="Local processes; by
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
 ]
+PanelName = Annotated[
+    str | None, typer.Option("--panel", metavar="NAME", help="Draw only this panel, by its name or number.")
+]
+Columns = Annotated[int | None, typer.Option(metavar="N", help="As wide as 1 or 2 columns of a paper.")]
+Width = Annotated[str | None, typer.Option(metavar="LENGTH", help="Or this wide, as in 84mm or 3.3in.")]
+Title = Annotated[bool, typer.Option("--title/--no-title", help="Whether the plot has a heading.")]
+Style = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A matplotlib style, or a .mplstyle file of yours.")
+]
+
+
+@contextmanager
+def user_style(name: str | None) -> Iterator[None]:
+    from matplotlib import rc_context, style
+
+    # matplotlib would also fetch an address.
+    if name and name not in (known := ["default", *style.available]) and not Path(name).is_file():
+        raise InputError(f"--style: no such file, and {unknown('style', name, known)}")
+    with rc_context():
+        try:
+            style.use(name or [])
+        except (OSError, UnicodeError):
+            raise InputError(f"{name}: cannot be read as a matplotlib style") from None
+        yield
 
 
 @contextmanager

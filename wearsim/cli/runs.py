@@ -5,7 +5,7 @@ from typing import Any
 import wearsim
 from wearsim.cli.options import Assignments, OutFolder, ScenarioName, out_folder, scenario_from
 from wearsim.reports import words
-from wearsim.reports.run.findings import findings, interval
+from wearsim.reports.run.findings import findings, interval, warnings
 from wearsim.terminal import text_table
 
 
@@ -26,6 +26,7 @@ def _describe(summary: dict[str, Any]) -> list[str]:
     lines = [
         f"{words.duration(summary['duration_s'])}, {summary['windows']:,} windows; {words.subject(summary)}",
         "   ".join(f"{metric.title} {words.percent(summary[metric.name])}" for metric in HEADLINES),
+        *(f"Warning: {warning}" for warning in warnings(summary)),
         *findings(summary),
         *([evidence] if summary["scored"] else []),
         "",

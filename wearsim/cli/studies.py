@@ -1,4 +1,4 @@
-"""`wearsim study`, `rerun` and `plot`."""
+"""`wearsim study` and `rerun`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,6 @@ import typer
 
 import wearsim
 from wearsim.cli.options import Assignments, Jobs, OutFolder, Scheduler, out_folder, resumable
-from wearsim.errors import InputError
 from wearsim.reports import words
 from wearsim.reports.study import prose
 from wearsim.reports.study.prose import counted
@@ -98,28 +97,3 @@ def rerun(
     summary = wearsim.read_study(folder).rerun(run, out=out).summary
     print(f"Run {run}: QoS {words.percent(summary['qos'])}; {words.subject(summary)}")
     print(f"Plot: {out / 'qos.png'}\nReport: {out / 'report.html'}")
-
-
-def plot(
-    folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR...", help="Output folders of runs or studies.")
-    ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .png, .svg or .pdf file.")] = Path("plot.png"),
-    kind: Annotated[
-        str, typer.Option(help="For one study: qos, differences, effects, heat, front, sensitivity or goal.")
-    ] = "qos",
-    metrics: Annotated[
-        list[str] | None,
-        typer.Option("--figure", metavar="NAME", help="A metric for that plot. May be repeated."),
-    ] = None,
-    design: Annotated[
-        list[int] | None, typer.Option(metavar="N", help="Draw only this design's QoS. May be repeated.")
-    ] = None,
-) -> None:
-    """Redraw a finished run or study, or overlay the QoS of several."""
-    from wearsim.reports.study.redraw import redraw, save_plot
-
-    if metrics and kind == "qos":
-        raise InputError("--figure goes with --kind differences, effects, heat or sensitivity")
-    save_plot(redraw(folders, kind, metrics or (), design or ()), out)
-    print(f"Wrote {out}")

@@ -12,6 +12,7 @@ from wearsim.reports import page, words
 from wearsim.reports.page import NumberCell, PageTable, Segment, Tile
 from wearsim.reports.palette import INK
 from wearsim.reports.run import tables
+from wearsim.reports.run.findings import warnings
 from wearsim.results.metrics import of_summary
 from wearsim.results.outcomes import OUTCOMES
 from wearsim.scenario.schema import Scenario
@@ -53,7 +54,7 @@ def headlines(result: Result) -> str:
         Tile("Battery mass", words.scaled(figures["battery_mass_g"], "g"), "of the nodes that are worn"),
     ]
     subject = f"{words.duration(summary['duration_s'])} of {words.subject(summary)}"
-    return str(_macros().headlines(subject, tiles, words.cautions(summary)))
+    return str(_macros().headlines(subject, tiles, [*warnings(summary), *words.cautions(summary)]))
 
 
 def causes(shown: Design, pinned: Sequence[Design]) -> str:

@@ -6,15 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from wearsim.reports.paper.report import Paper, write_paper_report
+from wearsim.reports.drawing.chart import Charts
+from wearsim.reports.page import PageTable
+from wearsim.reports.paper import plots
+from wearsim.reports.paper.report import Paper, claims_table, write_paper_report
+from wearsim.reports.showing import Overview, Showable
 from wearsim.results.files import write_csv
 from wearsim.results.folder import publishing
 
-FILES = ("claims.csv", "report.html")  # those of every paper
+FILES = ("claims.csv", plots.STORED, "report.html")  # those of every paper
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reproduction:
+class Reproduction(Showable):
     claims: pd.DataFrame
     """Each claim's `source`, the `claim`, `ours` and the `verdict`."""
     tables: dict[str, pd.DataFrame]
@@ -33,3 +37,15 @@ class Reproduction:
             for name, table in {"claims": self.claims, **self.tables}.items():
                 write_csv(table, folder / f"{name}.csv")
             write_paper_report(self.paper, self.claims, folder)
+
+    def _charts(self) -> Charts:
+        return plots.charts(self.paper.plots)
+
+    def _tables(self) -> dict[str, PageTable]:
+        exhibits = {exhibit.name: exhibit.table for exhibit in self.paper.exhibits if exhibit.table}
+        return {"claims": claims_table(self.claims), **exhibits}
+
+    def _overview(self) -> Overview:
+        return Overview(
+            self.paper.title, self.paper.citation, ["The data is synthetic."] * self.paper.synthetic, ()
+        )

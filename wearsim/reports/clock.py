@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, num2date
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator, NullLocator
+
+from wearsim.reports.drawing.style import points
+from wearsim.reports.drawing.text import size_of
 
 MINUTE, HOUR, DAY, WEEK = 60, 3600, 86_400, 604_800
 _MONDAY = datetime(2024, 1, 1, tzinfo=UTC)  # also the first of a month, from which matplotlib counts days
@@ -53,11 +56,14 @@ def clock_ticks(start_s: float | None, duration_s: float, most: int = 10) -> Tic
     return Ticks(times, labels, "Time of day")
 
 
-def clock_axis(axes: Axes, start_s: float | None, duration_s: float, most: int = 10) -> None:
-    """Make the x axis, whose data is in seconds, show the clock. Ten ticks need five inches."""
+def clock_axis(axes: Axes, start_s: float | None, duration_s: float) -> None:
+    """Make the x axis, whose data is in seconds, show the clock, with as many ticks as it has room for."""
+    most = min(max(int(72 * size_of(axes)[0] / (4.3 * points("xtick.labelsize"))), 2), 10)
     duration_s = duration_s or MINUTE  # an axis cannot be empty
     ticks = clock_ticks(start_s, duration_s, most)
-    axes.set_xticks(ticks.times, ticks.labels)
+    axes.xaxis.set_major_locator(FixedLocator(ticks.times))
+    axes.xaxis.set_major_formatter(FixedFormatter(ticks.labels))
+    axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlim=(0, duration_s), xlabel=ticks.title)
 
 

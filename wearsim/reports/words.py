@@ -1,7 +1,7 @@
 """Numbers as people read them. An undefined one is a dash."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wearsim.wording import unknown_cost
@@ -42,6 +42,10 @@ def duration(seconds: float | None) -> str:
 
 def data_name(source: str, synthetic: bool) -> str:
     return "synthetic data" if synthetic else f"{source} recordings"
+
+
+def data_names(sources: Iterable[Mapping[str, Any]]) -> str:
+    return ", ".join(dict.fromkeys(data_name(each["source"], each["synthetic"]) for each in sources))
 
 
 def subject(summary: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ from wearsim.papers.cam.measurement import PROFILES, Accuracies, energy_column
 from wearsim.papers.cam.plan import ABLATED, CAM, COMPARED, DEFAULT, IMPUTERS, cnn
 from wearsim.papers.cam.verdicts import CONFUSION_TABLES, GAIN, savings
 from wearsim.reports.page import NumberCell, PageTable, amount, number, share
-from wearsim.reports.paper.plots import Panel, plot_panels
+from wearsim.reports.paper.plots import Panel, Plot
 from wearsim.reports.paper.report import Exhibit
 
 _PAPERS_MB = {  # CAM's and GAIN's, from its Table 3
@@ -30,7 +30,7 @@ def exhibits(measured: Accuracies, subtitle: str) -> Iterator[Exhibit]:
         "figure-1",
         "Figure 1: What a missing sensor costs",
         "The classifier was trained on complete windows, and gets zeros for the missing sensors.",
-        plot_panels("A frozen classifier, given zeros", over_sets, zeros, columns=3),
+        Plot("A frozen classifier, given zeros", over_sets, zeros, columns=3),
     )
     panels = [
         _accuracy(
@@ -44,7 +44,7 @@ def exhibits(measured: Accuracies, subtitle: str) -> Iterator[Exhibit]:
         "Figure 3: Accuracy by imputer",
         "On the left, all imputers serve the same frozen CNN. On the right, each has a CNN that was also trained "
         "on the windows that it fills. The table has the means over all missing sets.",
-        plot_panels("Accuracy by imputer", over_sets, panels),
+        Plot("Accuracy by imputer", over_sets, panels),
         _overall(measured),
     )
     yield Exhibit(
@@ -53,9 +53,7 @@ def exhibits(measured: Accuracies, subtitle: str) -> Iterator[Exhibit]:
         f"Nothing here was measured on a board. {PROFILES[0]} is measured power times a run time modelled from "
         f"counts of operations. {PROFILES[1]} gives CAM the paper's upper bound of 10 mJ, and scales its GAIN's "
         "energy by size, so it is no evidence for or against the paper's figures.",
-        plot_panels(
-            "Energy for an imputation", f"{subtitle}; modelled, mean over the sets", _energy(measured)
-        ),
+        Plot("Energy for an imputation", f"{subtitle}; modelled, mean over the sets", _energy(measured)),
     )
     for data in sorted(measured.about, key=lambda name: name not in CONFUSION_TABLES):
         title = f"Table {CONFUSION_TABLES[data][0]}" if data in CONFUSION_TABLES else "As Tables 1 and 2"

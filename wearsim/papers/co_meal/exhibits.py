@@ -9,7 +9,7 @@ from wearsim.papers.co_meal.costs import LITTLE_TRAINING
 from wearsim.papers.co_meal.summaries import after, mean_and_sd
 from wearsim.papers.co_meal.trials import HUMAN
 from wearsim.reports.page import PageTable, number, share
-from wearsim.reports.paper.plots import Panel, plot_panels
+from wearsim.reports.paper.plots import Panel, Plot
 from wearsim.reports.paper.report import Exhibit
 
 _LABELS, _ACCURACY, _HUMAN = "Labels bought", "Accuracy (%)", "Queries to the human"
@@ -20,7 +20,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame], subtitle: str) -> Iterator[Exhi
     def figure(
         index: int, title: str, text: str, panels: list[Panel], table: PageTable | None = None
     ) -> Exhibit:
-        plot = plot_panels(title, subtitle, panels, dashed=_DASHED)
+        plot = Plot(title, subtitle, panels, dashed=_DASHED)
         return Exhibit(f"figure-{index}", f"Figure {index}: {title}", text, plot, table)
 
     wearer = tables["new_wearer"]

@@ -6,27 +6,25 @@ from itertools import product
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
-from wearsim.reports.palette import INK
-from wearsim.reports.style import text_width
+from wearsim.reports.drawing.style import small
+from wearsim.reports.drawing.text import LITERAL, text_width
 
-_SIZE = 7  # points, as are the distances below
+# The gaps are in points.
 _PLACES = [(gap, right, up) for gap in (3, 10, 18) for right, up in product((1, -1), repeat=2)]
 
 
 def name_points(axes: Axes, points: Sequence[tuple[float, float]], names: Sequence[str]) -> None:
-    """Call it once the figure is otherwise complete. Earlier names come first, and one with no room is left out."""
-    figure = axes.get_figure(root=True)
-    assert figure
-    figure.draw_without_rendering()
-    per_point = figure.dpi / 72
+    """Call it once the axes have their size. Earlier names come first, and one with no room is left out."""
+    axes.autoscale_view()
+    per_point, size = axes.figure.dpi / 72, small()
     frame = Bbox(axes.bbox.get_points() / per_point)
     places = [axes.transData.transform(point) / per_point for point in points]
     taken = [Bbox([place - 2, place + 2]) for place in places]
     for point, (x, y), name in zip(points, places, names, strict=True):
-        width = 72 * text_width(name, _SIZE) + 2
+        width = 72 * text_width(name, size) + 2
         for gap, right, up in _PLACES:
-            left, bottom = x + right * gap - width * (right < 0), y + up * gap - (_SIZE + 1) * (up < 0)
-            box = Bbox.from_bounds(left, bottom, width, _SIZE + 1)
+            left, bottom = x + right * gap - width * (right < 0), y + up * gap - (size + 1) * (up < 0)
+            box = Bbox.from_bounds(left, bottom, width, size + 1)
             if frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(taken):
                 taken.append(box)
                 axes.annotate(
@@ -34,11 +32,11 @@ def name_points(axes: Axes, points: Sequence[tuple[float, float]], names: Sequen
                     point,
                     (right * gap, up * gap),
                     textcoords="offset points",
-                    size=_SIZE,
-                    color=INK,
+                    size=size,
                     ha="left" if right > 0 else "right",
                     va="bottom" if up > 0 else "top",
                     arrowprops={"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0} if gap > 3 else None,
                     in_layout=False,
+                    **LITERAL,
                 )
                 break

@@ -1,36 +1,33 @@
-"""The look of every plot: the palette, a figure that keeps its style, and labels that fit.
+"""The look of plots: the user's matplotlib settings, and wearsim's own for those that they left alone.
 
-Draw inside `styled()`, on a `StyledFigure`. Nothing here uses pyplot or leaves a setting changed, and
-text is never read as mathtext.
+Nothing here uses pyplot or leaves a setting changed.
 """
 
 import io
-import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from itertools import cycle, product
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
+import matplotlib.style
+import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex, to_rgb, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
-from wearsim.reports.palette import FAINT, INK, MUTED, SERIES
+from wearsim.reports.palette import BLUE, FAINT, GREY, INK, MUTED, PALE, SERIES, SKY
 
-FONT_SIZE = 8.0
-WIDTH, HEADING = 7.9, 0.45  # inches: of a figure that fills a page, and of its title and subtitle
-KEY_WIDTH, KEY_ROW = 1.6, 0.155  # inches that `key` needs beside a panel, and for each entry
-_MARGIN, _LETTER = 0.1, 0.062  # inches
-_LONGEST_LABEL = 200
+_FONT_SIZE = 8.0
+_SETTINGS: Any = mpl.rcParams  # its stubs take only literal names
+_DEFAULTS: Any = mpl.rcParamsDefault
+_READ_WHILE_DRAWING = ("axes.", "font.", "grid.", "legend.", "mathtext.", "text.", "xtick.", "ytick.")
 
 # matplotlib's own font has Latin, Greek and Cyrillic. The first of these that is installed adds other scripts.
 _WIDER_FONTS = (
@@ -38,89 +35,97 @@ _WIDER_FONTS = (
 )  # fmt: skip
 
 
-@cache
-def _settings() -> dict[Any, Any]:
-    installed = {font.name for font in fontManager.ttflist}
-    groups = {"axes", "font", "grid", "image", "legend", "lines", "patch", "text", "xtick", "ytick"}
-    defaults = {
-        name: mpl.rcParamsDefault[name] for name in mpl.rcParamsDefault if name.split(".")[0] in groups
-    }
-    return defaults | {
-        "font.family": ["DejaVu Sans", *[name for name in _WIDER_FONTS if name in installed][:1]],
-        "font.size": FONT_SIZE,
-        "text.parse_math": False,
-        "text.color": INK,
-        "axes.prop_cycle": cycler(color=SERIES),
+def is_set(name: str) -> bool:
+    """Whether a setting is no longer matplotlib's default."""
+    if name == "font.size":  # 10 points is both that default and a common choice
+        return _SETTINGS[name] is not _DEFAULTS[name]
+    return bool(_SETTINGS[name] != _DEFAULTS[name])
+
+
+def _own_look() -> dict[str, Any]:
+    size = _SETTINGS["font.size"] if is_set("font.size") else _FONT_SIZE
+    ink = _SETTINGS["text.color"] if is_set("text.color") else INK
+    look = {
+        "figure.dpi": 200,
+        "font.size": size,
+        "text.color": ink,
         "axes.edgecolor": MUTED,
-        "axes.labelcolor": INK,
+        "axes.labelcolor": ink,
         "axes.linewidth": 0.6,
         "axes.axisbelow": True,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.formatter.useoffset": False,
-        "axes.titlesize": FONT_SIZE,
+        "axes.titlesize": "medium",
         "axes.titleweight": "bold",
         "axes.titlelocation": "left",
         "axes.titlepad": 4,
         "axes.titley": 1.0,  # a fixed place spares measuring everything around the axes
+        "figure.titlesize": 1.25 * size,
+        "figure.titleweight": "bold",
         "grid.color": FAINT,
         "grid.linewidth": 0.5,
         "lines.linewidth": 1.2,
         "legend.frameon": False,
-        "legend.fontsize": FONT_SIZE - 0.5,
-        "legend.borderpad": 0,
-        "legend.borderaxespad": 0,
+        "legend.fontsize": size - 0.5,
+        "legend.borderpad": 0.4 * (is_set("legend.framealpha") or is_set("legend.edgecolor")),
         "legend.labelspacing": 0.4,
+        "legend.columnspacing": 1.2,
         "legend.handlelength": 1.5,
         "legend.handletextpad": 0.5,
         "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
         "svg.hashsalt": "wearsim",  # the same plot gives the same bytes
-        **{f"{axis}tick.color": MUTED for axis in "xy"},
-        **{f"{axis}tick.labelcolor": INK for axis in "xy"},
-        **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
-        **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
     }
+    for ticks in ("xtick", "ytick"):
+        look |= {f"{ticks}.color": MUTED, f"{ticks}.major.width": 0.6, f"{ticks}.major.size": 2.5}
+        look[f"{ticks}.labelcolor"] = "inherit" if is_set(f"{ticks}.color") else ink
+    return {name: value for name, value in look.items() if not is_set(name)}
+
+
+@cache
+def _wider_font() -> list[str]:
+    installed = {font.name for font in fontManager.ttflist}
+    return [name for name in _WIDER_FONTS if name in installed][:1]
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    """The style, as a context or a decorator. A letter that no installed font has is drawn as a box."""
-    with mpl.rc_context(_settings()), warnings.catch_warnings():
+def _applied(settings: Mapping[Any, Any]) -> Iterator[None]:
+    """A letter that no installed font has is drawn as a box."""
+    with mpl.rc_context(dict(settings)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
         yield
 
 
+def styled(own_figure: bool = True) -> AbstractContextManager[None]:
+    """A user's axes have their look already. TeX is never used, as it would read names as commands."""
+    fonts = {"font.family": [*_SETTINGS["font.family"], *_wider_font()], "text.usetex": False}
+    return _applied(fonts | (_own_look() if own_figure else {}))
+
+
+def unstyled() -> AbstractContextManager[None]:
+    """For the plots in a result's folder, which are the same whoever saves them."""
+    return matplotlib.style.context("default")
+
+
 class StyledFigure(Figure):
-    """A figure under a heading, whose subtitle is the place to say that data is synthetic.
+    """It keeps the settings under which it was made, since matplotlib makes ticks only as it draws."""
 
-    matplotlib makes ticks only as it draws, so the figure enters the style again whenever it is drawn.
-    """
-
-    def __init__(
-        self, width: float, height: float, title: str, subtitle: str, constrained: bool = True
-    ) -> None:
-        below = (0, 0, 1, 1 - HEADING / height)
-        layout = ConstrainedLayoutEngine(w_pad=_MARGIN, h_pad=0.06, wspace=0, hspace=0, rect=below)
-        super().__init__(figsize=(width, height), dpi=200, facecolor="white")
-        self.set_layout_engine(layout if constrained else "none")
+    def __init__(self, width: float, height: float) -> None:
+        super().__init__(figsize=(width, height))
         FigureCanvasAgg(self)
-        for text, top, size, colour, weight in (
-            (title, 0.21, 10.0, INK, "bold"),
-            (subtitle, 0.38, FONT_SIZE, MUTED, "normal"),
-        ):
-            text = fitted(text, width - 2 * _MARGIN, size, weight)
-            self.text(_MARGIN / width, 1 - top / height, text, size=size, color=colour, weight=weight)
+        self._look = {name: _SETTINGS[name] for name in _SETTINGS if name.startswith(_READ_WHILE_DRAWING)}
+        self._saving = {name: _SETTINGS[name] for name in ("pdf.fonttype", "svg.fonttype", "svg.hashsalt")}
 
     def draw(self, renderer: RendererBase) -> None:
-        with styled():
+        with _applied(self._look):
             super().draw(renderer)
 
     def get_tightbbox(self, *args: Any, **options: Any) -> Bbox:
-        with styled():
+        with _applied(self._look):
             return super().get_tightbbox(*args, **options)
 
     def savefig(self, *args: Any, **options: Any) -> None:
-        with styled():
+        with _applied({name: value for name, value in self._saving.items() if not is_set(name)}):
             super().savefig(*args, **options)
 
     def _repr_png_(self) -> bytes:
@@ -129,36 +134,48 @@ class StyledFigure(Figure):
         return png.getvalue()
 
 
-def text_width(text: str, size: float = FONT_SIZE, weight: str = "normal") -> float:
-    """In inches. Call it inside `styled()`."""
-    font = FontProperties(size=size, weight=weight)
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
+def points(setting: str = "font.size") -> float:
+    """A size of text, which a style may give in words such as `small`."""
+    return FontProperties(size=_SETTINGS[setting]).get_size_in_points()
 
 
-def fitted(text: str, inches: float, size: float = FONT_SIZE, weight: str = "normal") -> str:
-    """On one line and no wider than that. The middle gives way, since names often differ only at an end."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    kept = min(len(text), _LONGEST_LABEL)
-    while kept > 0:
-        tail = kept // 3
-        short = text if kept == len(text) else f"{text[: kept - tail]}…{text[len(text) - tail :]}"
-        if (width := text_width(short, size, weight)) <= inches:
-            return short
-        kept = min(kept - 1, int(kept * inches / width))
-    return ""
+def small() -> float:
+    """The size of text within a panel."""
+    return 0.875 * points()
 
 
-def wrapped(text: str, inches: float) -> str:
-    """Whole words on up to two lines of that width, and an ellipsis if some are left over."""
-    lines = textwrap.wrap(text, int(inches / _LETTER), max_lines=2, placeholder="…", break_on_hyphens=False)
-    return "\n".join(fitted(line, inches) for line in lines)
+def scaled(inches: float) -> float:
+    """A length that suits wearsim's size of text, for the size in use."""
+    return inches * max(points(), points("ytick.labelsize")) / _FONT_SIZE
 
 
-def key(axes: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    """A legend to the right of the axes, where it hides no data."""
-    if not entries:
-        return
-    blank = [""] * len(entries)  # some versions of matplotlib drop a label that starts with "_"
-    legend = axes.legend([handle for handle, _ in entries], blank, loc="upper left", bbox_to_anchor=(1.02, 1))
-    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(fitted(label, KEY_WIDTH - 0.35, FONT_SIZE - 0.5))
+def stroke(weight: float = 1) -> float:
+    """A width of line, as a multiple of the usual one."""
+    return float(weight * _SETTINGS["lines.linewidth"])
+
+
+def _mixed(colour: Any, strength: float) -> str:
+    """With the background."""
+    *ground, opacity = to_rgba(_SETTINGS["axes.facecolor"])
+    mix = strength * np.array(to_rgb(colour)) + (1 - strength) * np.array(ground if opacity else (1, 1, 1))
+    return to_hex((mix[0], mix[1], mix[2]))
+
+
+def themed(colour: str) -> str:
+    """What stands for a colour of the palette: that at its place in the user's cycle, or a shade of their text."""
+    if colour in (INK, MUTED, GREY, FAINT, PALE):
+        return _mixed(_SETTINGS["text.color"], (1 - to_rgb(colour)[0]) / (1 - to_rgb(INK)[0]))
+    cycled = _SETTINGS["axes.prop_cycle"].by_key().get("color", ()) if is_set("axes.prop_cycle") else ()
+    return to_hex(dict(zip(SERIES, cycled, strict=False)).get(colour, colour))
+
+
+def light() -> str:
+    """Goes with `themed(BLUE)`."""
+    return _mixed(themed(BLUE), 0.5) if is_set("axes.prop_cycle") else SKY
+
+
+def line_looks(**defaults: Any) -> Iterator[dict[str, Any]]:
+    """For one line after another. Once the colours are used up, they come again with dashes."""
+    looks = _SETTINGS["axes.prop_cycle"] if is_set("axes.prop_cycle") else cycler(color=SERIES)
+    for dashes, look in cycle(product(("-", "--", ":", "-."), looks)):
+        yield {"color": themed(INK), "linestyle": dashes} | defaults | look

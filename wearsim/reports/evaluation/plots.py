@@ -1,125 +1,177 @@
-"""An evaluation's plots: accuracy and energy by the number of missing nodes, and confusion matrices."""
+"""An evaluation's plots: accuracy and energy by the number of missing nodes, confusion matrices, and wearers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from wearsim.reports import words
-from wearsim.reports.palette import BLUE, GREEN, INK, MUTED, ORANGE, PALE, SKY
-from wearsim.reports.style import FONT_SIZE, StyledFigure, fitted, key, styled
+from wearsim.reports.drawing.chart import ROW, Chart, Charts, Entries, Panel
+from wearsim.reports.drawing.matrix import number_cells, shade
+from wearsim.reports.drawing.style import light, line_looks, points, stroke, themed
+from wearsim.reports.drawing.text import LITERAL, name_rows, row_names, size_of
+from wearsim.reports.palette import BLUE, GREEN, MUTED, ORANGE, PALE
 from wearsim.results.assessment import Assessment
 from wearsim.results.statistics import ratios
 
-_MATRIX, _LABEL = 3.0, 1.4  # inches
-_MOST_NAMED, _MOST_NUMBERED = 40, 14  # activities
+_TITLE = "Accuracy with nodes missing"
+_NAME = 1.4  # inches
+_SMALLEST = 5  # points
 
 
-@styled()
-def plot_accuracy(assessment: Assessment) -> Figure:
+def charts(assessment: Assessment) -> Charts:
+    found = {"accuracy": partial(_by_missing, assessment), "confusion": partial(_confusion, assessment)}
+    return found | ({"wearers": partial(_by_wearer, assessment)} if len(assessment.by_wearer) > 1 else {})
+
+
+def overlay(named: Mapping[str, Assessment], subtitle: str) -> Chart:
+    def draw(axes: Axes) -> Entries:
+        entries = Entries()
+        for (name, each), look in zip(named.items(), line_looks(marker="o", markersize=3), strict=False):
+            table = each.by_missing
+            entries.append((axes.plot(table["missing"], 100 * table["accuracy"], **look)[0], name))
+            _interval(axes, table, look["color"])
+        _frame(axes, max(len(each.by_missing) for each in named.values()))
+        axes.set(ylim=(0, 103), ylabel="Accuracy (%)")
+        return entries
+
+    return Chart(
+        _TITLE, f"Means with 95% intervals. {subtitle}", [[Panel("accuracy", draw, 2.6, aspect=0.7)]]
+    )
+
+
+def _by_missing(assessment: Assessment) -> Chart:
     table = assessment.by_missing
-    figure = StyledFigure(7, 4.85, "Accuracy with nodes missing", words.subject(assessment.summary))
-    upper, lower = figure.subplots(2, sharex=True, height_ratios=[2.2, 1])
-    _accuracy(upper, table, assessment.by_set)
-    _energy(lower, table)
-    for axes in (upper, lower):
-        axes.grid(axis="y")
-    lower.set(xlim=(-0.5, len(table) - 0.5), xlabel="Missing nodes")
-    lower.xaxis.set_major_locator(MaxNLocator(16, integer=True, min_n_ticks=1))
-    figure.align_ylabels()
-    return figure
+    upper = Panel("accuracy", partial(_accuracy, table, assessment.by_set), 2.5, aspect=0.65, x="missing")
+    lower = Panel("energy", partial(_energy, table), 1.1, "Gateway energy for a window", x="missing")
+    return Chart(_TITLE, words.subject(assessment.summary), [[upper], [lower]], has_one_key=False)
 
 
-def _accuracy(axes: Axes, table: pd.DataFrame, by_set: pd.DataFrame) -> None:
+def _frame(axes: Axes, sizes: int) -> None:
+    axes.set(xlim=(-0.5, sizes - 0.5), xlabel="Missing nodes")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+
+
+def _interval(axes: Axes, table: pd.DataFrame, colour: str) -> Entries:
+    if "accuracy_low" not in table:
+        return []
+    low, high = 100 * table["accuracy_low"], 100 * table["accuracy_high"]
+    return [(axes.fill_between(table["missing"], low, high, color=colour, alpha=0.12, lw=0), "95% interval")]
+
+
+def _accuracy(table: pd.DataFrame, by_set: pd.DataFrame, axes: Axes) -> Entries:
     # Sets of one size stand side by side, so that equal accuracies do not hide each other.
-    groups = by_set.groupby("missing")
+    groups, colour = by_set.groupby("missing"), themed(BLUE)
     offsets = 0.5 * ((groups.cumcount() + 0.5) / groups["missing"].transform("size") - 0.5)
     size = 4 if len(by_set) <= 300 else 1.5
-    (sets,) = axes.plot(by_set["missing"] + offsets, 100 * by_set["accuracy"], ".", color=SKY, ms=size, mew=0)
+    (sets,) = axes.plot(by_set["missing"] + offsets, 100 * by_set["accuracy"], ".", c=light(), ms=size, mew=0)
     missing, mean, sd = table["missing"], 100 * table["accuracy"], 100 * table["sd"]
-    (line,) = axes.plot(missing, mean, "o-", color=BLUE, markersize=4, linewidth=1.5, zorder=4)
-    axes.errorbar(missing, mean, sd, fmt="none", ecolor=BLUE, elinewidth=1, capsize=2.5, zorder=3)
+    (line,) = axes.plot(missing, mean, "o-", color=colour, markersize=4, linewidth=stroke(1.25), zorder=4)
+    axes.errorbar(missing, mean, sd, fmt="none", ecolor=colour, elinewidth=stroke(0.8), capsize=2.5, zorder=3)
     if (silent := missing[mean.isna()]).size:
-        axes.axvspan(silent.min() - 0.5, silent.max() + 0.5, color=PALE, zorder=0)
-        axes.text((silent.min() + silent.max()) / 2, 50, "no answer", ha="center", color=MUTED)
+        axes.axvspan(silent.min() - 0.5, silent.max() + 0.5, color=themed(PALE), zorder=0)
+        axes.text((silent.min() + silent.max()) / 2, 50, "no answer", ha="center", color=themed(MUTED))
+    _frame(axes, len(table))
     axes.set(ylim=(0, 103), ylabel="Accuracy (%)")
-    entries: list[tuple[Artist, str]] = [(line, "mean ± SD over sets"), (sets, "one set of nodes")]
-    if "accuracy_low" in table:
-        low, high = 100 * table["accuracy_low"], 100 * table["accuracy_high"]
-        entries.append((axes.fill_between(missing, low, high, color=BLUE, alpha=0.12, lw=0), "95% interval"))
-    key(axes, entries)
+    return [(line, "mean ± SD over sets"), (sets, "one set of nodes"), *_interval(axes, table, colour)]
 
 
-def _energy(axes: Axes, table: pd.DataFrame) -> None:
+def _energy(table: pd.DataFrame, axes: Axes) -> Entries:
     """Imputing and classifying differ by orders of magnitude, so the scale is logarithmic and 0 is left out."""
     joules = table[["classify_j", "impute_j"]].where(table[["classify_j", "impute_j"]] > 0)
-    axes.set_title("Gateway energy for a window")
+    _frame(axes, len(table))
     if joules.isna().all(axis=None):
         axes.set_yticks([])
-        return
-    powers = joules.apply(np.log10)
-    key(
-        axes,
-        [
-            (axes.plot(table["missing"], powers[column], shape, color=colour, markersize=3.5)[0], label)
-            for column, shape, colour, label in (
-                ("classify_j", "s-", GREEN, "classifying"),
-                ("impute_j", "D-", ORANGE, "imputing"),
-            )
-            if powers[column].notna().any()
-        ],
-    )
-    axes.set(ylim=(np.floor(np.nanmin(powers) - 0.1), np.ceil(np.nanmax(powers) + 0.1)), ylabel="Energy")
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.yaxis.set_major_formatter(lambda power, _: words.scaled(10.0**power, "J"))
+        return []
+    axes.set(yscale="log", ylabel="Energy")
+    powers = np.log10(joules.to_numpy(float))
+    decades = np.arange(np.floor(np.nanmin(powers) - 0.1), np.ceil(np.nanmax(powers) + 0.1) + 1)
+    ticks = 10 ** decades[:: -(-len(decades) // 5)]
+    axes.set_yticks(ticks, [words.scaled(tick, "J") for tick in ticks], **LITERAL)
+    axes.set_yticks([], minor=True)
+    axes.set_ylim(10 ** decades[0], 10 ** decades[-1])
+    return [
+        (axes.plot(table["missing"], joules[column], shape, color=themed(colour), markersize=3.5)[0], label)
+        for column, shape, colour, label in (
+            ("classify_j", "s-", GREEN, "classifying"),
+            ("impute_j", "D-", ORANGE, "imputing"),
+        )
+        if joules[column].notna().any()
+    ]
 
 
-@styled()
-def plot_confusion(assessment: Assessment) -> Figure:
+def _by_wearer(assessment: Assessment) -> Chart:
+    table = assessment.by_wearer.sort_values("accuracy", ascending=False)
+
+    def draw(axes: Axes) -> Entries:
+        rows, colour = np.arange(len(table)), themed(BLUE)
+        axes.hlines(rows, 100 * table["accuracy_low"], 100 * table["accuracy_high"], colour)
+        (whole,) = axes.plot(100 * table["accuracy"], rows, "o", color=colour, markersize=4)
+        (part,) = axes.plot(
+            100 * table["accuracy_with_missing"], rows, "D", color=themed(ORANGE), markersize=3
+        )
+        name_rows(axes, table["wearer"].tolist())
+        axes.set(xlabel="Accuracy (%)", ylabel="Wearer")
+        axes.grid(axis="x")
+        return [(whole, "every node, 95% interval"), (part, "with nodes missing")]
+
+    panel = Panel("wearers", draw, ROW * max(len(table), 5), is_full=True)
+    return Chart("Accuracy by wearer", words.subject(assessment.summary), [[panel]])
+
+
+def _confusion(assessment: Assessment) -> Chart:
     """With no node missing, one, half of the most that still gave answers, and that most."""
-    activities = assessment.confusion["truth"].unique().tolist()
-    counts = assessment.confusion["count"].to_numpy().reshape(-1, len(activities), len(activities))
+    names = assessment.confusion["truth"].unique().tolist()
+    counts = assessment.confusion["count"].to_numpy().reshape(-1, len(names), len(names))
     most = int(np.flatnonzero(counts.any(axis=(1, 2))).max(initial=0))
-    shown = sorted({0, min(1, most), (most + 1) // 2, most})
-
-    size = min(FONT_SIZE, 0.85 * 72 * _MATRIX / len(activities))
-    names = [fitted(name, _LABEL, size) for name in activities] if len(activities) <= _MOST_NAMED else []
-    columns, rows = min(len(shown), 2), (len(shown) + 1) // 2
-    title, subtitle = "What each activity was taken for", words.subject(assessment.summary)
-    figure = StyledFigure(max(columns * _MATRIX + 2.4, 6.5), rows * (_MATRIX + 0.2) + 1.6, title, subtitle)
-    for index, missing in enumerate(shown):
-        axes = figure.add_subplot(rows, columns, index + 1)
-        _matrix(axes, 100 * ratios(counts[missing], counts[missing].sum(axis=1, keepdims=True)))
-        axes.set_title(f"{missing or 'No'} node{'s' * (missing > 1)} missing")
-        if not index % 2:
-            axes.set_yticks(range(len(names)), names, size=size)
-            axes.set_ylabel("True activity")
-        if index + 2 >= len(shown):
-            axes.set_xticks(range(len(names)), names, size=size, rotation=90)
-            axes.set_xlabel("Answer")
-    label = "Share of the activity's answers (%)"
-    figure.colorbar(axes.images[0], ax=figure.axes, label=label, aspect=25 * rows, pad=0.01)
-    return figure
-
-
-def _matrix(axes: Axes, percents: NDArray[np.float64]) -> None:
-    axes.imshow(percents, cmap="Blues", vmin=0, vmax=100, interpolation="nearest", aspect="auto")
-    axes.set(xticks=[], yticks=[])
-    axes.spines[["top", "right"]].set_visible(True)
-    if len(percents) <= _MOST_NUMBERED:
-        for truth, answer in np.argwhere(percents >= 0.5):
-            value = percents[truth, answer]
-            colour = "white" if value > 55 else INK
-            axes.text(
-                answer,
-                truth,
-                f"{value:.0f}",
-                ha="center",
-                va="center",
-                size=6.5,
-                color=colour,
-                in_layout=False,
+    panels = []
+    for missing in sorted({0, min(1, most), (most + 1) // 2, most}):
+        percents = 100 * ratios(counts[missing], counts[missing].sum(axis=1, keepdims=True))
+        panels.append(
+            Panel(
+                f"{missing}_missing",
+                partial(_matrix, percents, names),
+                3,
+                f"{missing or 'No'} node{'s' * (missing > 1)} missing",
+                partial(_fill_matrix, percents, names),
+                aspect=max(1, len(names) / 14),
+                x="answer",
+                y="truth",
+                is_full=True,
             )
+        )
+    subtitle = words.subject(assessment.summary)
+    return Chart("What each activity was taken for", subtitle, [panels], narrowest=2.2, gutter=_NAME + 0.7)
+
+
+def _matrix(percents: NDArray[np.float64], names: Sequence[str], axes: Axes) -> Entries:
+    image = shade(axes, percents, (0, 100), "Blues")
+    name_rows(axes, names, _NAME)
+    axes.set(xticks=[], xlabel="Answer", ylabel="True activity")
+    return [(image, "Share of the row (%)")]
+
+
+def _fill_matrix(percents: NDArray[np.float64], names: Sequence[str], axes: Axes) -> None:
+    """Names shrink with the cells. Columns that are too narrow for them go by the numbers of the rows."""
+    (across, up), usual = (0.85 * 72 * side / len(names) for side in size_of(axes)), points("ytick.labelsize")
+    if across >= 0.85 * usual:
+        size = min(usual, across, up)
+        axes.set_xticks(
+            range(len(names)), row_names(axes, names, _NAME, size), size=size, rotation=90, **LITERAL
+        )
+    else:
+        names = [f"{number}. {name}" for number, name in enumerate(names, 1)]
+        places = range(0, len(names), math.ceil(1.4 * usual / across))
+        axes.set_xticks(places, [str(place + 1) for place in places])
+    every = math.ceil(_SMALLEST / up)
+    size = min(usual, up * every)
+    axes.set_yticks(
+        range(0, len(names), every), row_names(axes, names[::every], _NAME, size), size=size, **LITERAL
+    )
+    number_cells(axes, [[f"{each:.0f}" if each >= 0.5 else "" for each in row] for row in percents])

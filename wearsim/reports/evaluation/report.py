@@ -7,16 +7,35 @@ from typing import Any
 import pandas as pd
 
 from wearsim.reports import words
-from wearsim.reports.evaluation.plots import plot_accuracy, plot_confusion
-from wearsim.reports.images import data_uri, save
+from wearsim.reports.evaluation.plots import charts
+from wearsim.reports.images import published
 from wearsim.reports.page import PageTable, Tile, joules, number, share, share_bar, tabulate, write_page
+from wearsim.reports.showing import Overview
 from wearsim.results.assessment import Assessment
 
 _MOST_SETS = 4096  # all those of 12 nodes
 
 
+def main_tables(assessment: Assessment) -> dict[str, PageTable]:
+    return {
+        "by_missing": _by_missing(assessment.by_missing),
+        "by_wearer": _by_wearer(assessment.by_wearer),
+        "by_set": _by_set(assessment.by_set),
+    }
+
+
+def overview(assessment: Assessment) -> Overview:
+    summary = assessment.summary
+    tiles = _headlines(summary, assessment.by_set)
+    findings = [f"{tile.name}: {tile.value}, {tile.meaning}." for tile in tiles[1:]]
+    name = f"{summary['model']['classifier']} with {summary['model']['imputer']}"
+    return Overview(
+        name, f"{summary['windows']:,} windows; {words.subject(summary)}", words.cautions(summary), findings
+    )
+
+
 def write_evaluation_report(assessment: Assessment, folder: Path) -> None:
-    """Writes `accuracy.png`, `confusion.png` and `report.html`."""
+    """Writes a PNG file for each plot, and `report.html`."""
     summary = assessment.summary
     write_page(
         "evaluation/report.html",
@@ -26,8 +45,7 @@ def write_evaluation_report(assessment: Assessment, folder: Path) -> None:
         synthetic=summary["data"]["synthetic"],
         assessment=assessment,
         summary=summary,
-        accuracy=data_uri(save(plot_accuracy(assessment), folder / "accuracy.png")),
-        confusion=data_uri(save(plot_confusion(assessment), folder / "confusion.png")),
+        plots=published(charts(assessment), folder),
         headlines=_headlines(summary, assessment.by_set),
         by_missing=_by_missing(assessment.by_missing),
         by_wearer=_by_wearer(assessment.by_wearer),

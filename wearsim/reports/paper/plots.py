@@ -1,20 +1,26 @@
 """The one kind of plot that the reproductions need: a grid of panels of lines or bars."""
 
+import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from wearsim.reports import words
+from wearsim.reports.drawing import chart
+from wearsim.reports.drawing.style import stroke, themed
+from wearsim.reports.drawing.text import name_columns
 from wearsim.reports.palette import INK, MUTED, SERIES
-from wearsim.reports.style import HEADING, WIDTH, StyledFigure, fitted, key, styled
+from wearsim.results.files import write_json
+from wearsim.results.stored import read_header, reading
 
-_ROW = 2.6  # inches
+FORMAT, STORED = 1, "plots.json"
 
 
 class Panel(NamedTuple):
@@ -28,35 +34,73 @@ class Panel(NamedTuple):
     limits: tuple[float | None, float | None] = (None, None)
 
 
-@styled()
-def plot_panels(
-    title: str,
-    subtitle: str,
-    panels: Sequence[Panel],
-    columns: int = 2,
-    dashed: Mapping[str, str] | None = None,
-) -> Figure:
+class Plot(NamedTuple):
     """A series has one colour in all panels. One that is `dashed` takes the colour of the series named there."""
-    dashed, columns = dashed or {}, min(columns, len(panels))
-    rows = -(-len(panels) // columns)
-    figure = StyledFigure(WIDTH, HEADING + rows * _ROW, title, subtitle)
-    solid = dict.fromkeys(name for panel in panels for name in panel.values if name not in dashed)
+
+    title: str
+    subtitle: str
+    panels: Sequence[Panel]
+    columns: int = 2  # the most
+    dashed: Mapping[str, str] = {}
+
+
+def charts(plots: Mapping[str, Plot]) -> chart.Charts:
+    return {name: partial(_chart, plot) for name, plot in plots.items()}
+
+
+def write_plots(plots: Mapping[str, Plot], folder: Path) -> None:
+    """So that they can be drawn again without the experiments."""
+
+    def plain(value: Any) -> Any:
+        return json.loads(value.to_json(orient="split")) if isinstance(value, pd.DataFrame) else value
+
+    stored = {
+        name: plot._asdict() | {"panels": [list(map(plain, panel)) for panel in plot.panels]}
+        for name, plot in plots.items()
+    }
+    write_json({"format": FORMAT, "plots": stored}, folder / STORED)
+
+
+def read_plots(folder: Path) -> dict[str, Plot]:
+    def restored(value: Any) -> Any:
+        return pd.DataFrame(**value, dtype=float) if isinstance(value, dict) else value
+
+    stored = read_header(folder / STORED, "wearsim reproduce", FORMAT)
+    with reading(folder / STORED):
+        return {
+            name: Plot(**plot | {"panels": [Panel(*map(restored, panel)) for panel in plot["panels"]]})
+            for name, plot in stored["plots"].items()
+        }
+
+
+def _chart(plot: Plot) -> chart.Chart:
+    solid = dict.fromkeys(name for panel in plot.panels for name in panel.values if name not in plot.dashed)
     colours = dict(zip(solid, (*SERIES, MUTED), strict=False))
-    entries: dict[str, Artist] = {}
-    for index, panel in enumerate(panels):
-        axes = figure.add_subplot(rows, columns, index + 1)
+    has_key = len({name for panel in plot.panels for name in panel.values}) > 1
+
+    def draw(panel: Panel, axes: Axes) -> chart.Entries:
+        entries = chart.Entries()
         for name in map(str, panel.values):
-            colour = colours[dashed.get(name, name)]
-            if pd.api.types.is_numeric_dtype(panel.values.index):
-                entries[name] = _line(axes, panel, name, colour, name in dashed)
+            colour = themed(colours[plot.dashed.get(name, name)])
+            if _is_of_bars(panel):
+                entries.append((_bars(axes, panel, name, colour), name))
             else:
-                entries[name] = _bars(axes, panel, name, colour)
+                entries.append((_line(axes, panel, name, colour, name in plot.dashed), name))
         if panel.level:
-            entries[panel.level[0]] = axes.axhline(panel.level[1], color=INK, linestyle=":", linewidth=1)
-        _frame(axes, panel, 5.5 / columns)
-    if len(entries) > 1:
-        key(figure.axes[columns - 1], [(artist, name) for name, artist in entries.items()])
-    return figure
+            level = axes.axhline(panel.level[1], color=themed(INK), linestyle=":", linewidth=stroke(0.8))
+            entries.append((level, panel.level[0]))
+        _frame(axes, panel)
+        return entries if has_key or panel.level else []
+
+    panels = []
+    for number, panel in enumerate(plot.panels, 1):
+        fit = partial(name_columns, names=list(panel.values.index)) if _is_of_bars(panel) else None
+        panels.append(chart.Panel(str(number), partial(draw, panel), 2, panel.title, fit, aspect=0.53))
+    return chart.Chart(plot.title, plot.subtitle, [panels], narrowest=6 / plot.columns)
+
+
+def _is_of_bars(panel: Panel) -> bool:
+    return not pd.api.types.is_numeric_dtype(panel.values.index)
 
 
 def _line(axes: Axes, panel: Panel, name: str, colour: str, dashed: bool) -> Artist:
@@ -67,20 +111,18 @@ def _line(axes: Axes, panel: Panel, name: str, colour: str, dashed: bool) -> Art
             values.index, values - spread, values + spread, color=colour, alpha=0.12, linewidth=0
         )
     if pd.api.types.is_integer_dtype(values.index):
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     return axes.plot(values, "--" if dashed else "o-", color=colour, markersize=2.5)[0]
 
 
 def _bars(axes: Axes, panel: Panel, name: str, colour: str) -> Artist:
     names, places = list(panel.values), np.arange(len(panel.values))
     width = 0.8 / len(names)
-    axes.set_xticks(places, [fitted(label, 0.7, 7) for label in panel.values.index], size=7, rotation=30)
     offset = (names.index(name) + 0.5) * width - 0.4
     return axes.bar(places + offset, panel.values[name], width, color=colour).patches[0]
 
 
-def _frame(axes: Axes, panel: Panel, width: float) -> None:
-    axes.set_title(fitted(panel.title, width, weight="bold"))
+def _frame(axes: Axes, panel: Panel) -> None:
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axes.grid(axis="y")
     if unit := panel.log_unit:

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from wearsim.reports.images import data_uri, save
+from wearsim.reports.images import published
 from wearsim.reports.page import PageTable, write_page
+from wearsim.reports.paper.plots import Plot, charts, write_plots
 
 
 class Exhibit(NamedTuple):
@@ -17,7 +17,7 @@ class Exhibit(NamedTuple):
     name: str  # of its image file, and its table's id
     title: str
     text: str
-    plot: Figure | None = None
+    plot: Plot | None = None
     table: PageTable | None = None
 
 
@@ -28,23 +28,26 @@ class Paper(NamedTuple):
     method: Sequence[str]  # a point each
     exhibits: Sequence[Exhibit]
 
+    @property
+    def plots(self) -> dict[str, Plot]:
+        return {exhibit.name: exhibit.plot for exhibit in self.exhibits if exhibit.plot}
+
+
+def claims_table(claims: pd.DataFrame) -> PageTable:
+    rows = claims[["source", "claim", "ours", "verdict"]].to_numpy().tolist()
+    return PageTable(["Source", "Claim", "Measured here", "Verdict"], rows)
+
 
 def write_paper_report(paper: Paper, claims: pd.DataFrame, folder: Path) -> None:
-    """Writes `report.html` and a PNG for each plot."""
+    """Writes `report.html`, a PNG for each plot, and the plots' numbers."""
+    write_plots(paper.plots, folder)
     write_page(
         "paper/report.html",
         folder / "report.html",
         title=paper.title,
         subtitle=paper.citation,
         synthetic=paper.synthetic,
-        claims=PageTable(
-            ["Source", "Claim", "Measured here", "Verdict"],
-            claims[["source", "claim", "ours", "verdict"]].to_numpy().tolist(),
-        ),
+        claims=claims_table(claims),
         paper=paper,
-        images={
-            exhibit.name: data_uri(save(exhibit.plot, folder / f"{exhibit.name}.png"))
-            for exhibit in paper.exhibits
-            if exhibit.plot
-        },
+        images=published(charts(paper.plots), folder),
     )

@@ -8,11 +8,9 @@ import pandas as pd
 from wearsim.reports.page import PageTable, duration, number, share, share_bar, tabulate
 from wearsim.results.outcomes import OUTCOMES
 
-_WORST_SHOWN = 10
 
-
-def worst_wearers(wearers: pd.DataFrame | None) -> PageTable:
-    rows = [] if wearers is None else wearers.nsmallest(_WORST_SHOWN, "qos").to_dict("records")
+def worst_wearers(wearers: pd.DataFrame | None, most: int | None = 10) -> PageTable:
+    rows = [] if wearers is None else wearers.nsmallest(most or len(wearers), "qos").to_dict("records")
     return tabulate(
         rows,
         ("Wearer", "wearer", number),

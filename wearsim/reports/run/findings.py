@@ -20,6 +20,27 @@ def interval(summary: Summary, name: str) -> str:
     return words.between(summary[f"{name}_low"], summary[f"{name}_high"])
 
 
+def warnings(summary: Summary) -> list[str]:
+    """A device that nobody charges runs flat for good, which is the commonest surprise in a first scenario."""
+    flat = {
+        name: device["first_empty_s"]
+        for name, device in summary["devices"].items()
+        if device["first_empty_s"] and device["missing"].get("flat") and not device["charged_j"]
+    }
+    told = []
+    if (emptied := flat.pop("gateway", None)) is not None:
+        told.append(
+            f"The gateway ran flat after {words.duration(emptied)} because nothing charged it, and gave no answer "
+            "from then on. To charge it each night, add 'gateway: {charging: 23:00-07:00}' to the scenario."
+        )
+    if flat:
+        told.append(
+            f"Never charged, and flat from {words.duration(min(flat.values()))} on: {_some(list(flat))}. To charge "
+            "the nodes each evening, add 'nodes: {all: {charging: 21:00-22:30}}' to the scenario."
+        )
+    return told
+
+
 def findings(summary: Summary) -> list[str]:
     activities = summary.get("activities", {})
     failing = sorted((own["accuracy"], name) for name, own in activities.items() if _fails(own))

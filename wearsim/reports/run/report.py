@@ -4,32 +4,59 @@ from pathlib import Path
 
 from wearsim.reports import words
 from wearsim.reports.clock import moment
-from wearsim.reports.images import data_uri, save
-from wearsim.reports.page import write_page
+from wearsim.reports.images import published
+from wearsim.reports.page import PageTable, write_page
 from wearsim.reports.run import cohort, recognition, tables
-from wearsim.reports.run.findings import findings
-from wearsim.reports.run.timeline import plot_run
+from wearsim.reports.run.findings import findings, warnings
+from wearsim.reports.run.plots import charts
+from wearsim.reports.showing import Overview
 from wearsim.results.record import Record
 
 
-def write_run_report(record: Record, folder: Path) -> None:
-    """Writes `qos.png` and `report.html`."""
+def main_tables(record: Record) -> dict[str, PageTable]:
     summary = record.summary
-    timeline = save(plot_run(record), folder / "qos.png")
+    return {
+        "summary": tables.main_figures(summary),
+        "activities": recognition.activities(record.activities),
+        "episodes": recognition.episodes(record.activities),
+        "losses": tables.losses(summary),
+        "energy": tables.energy(summary),
+        "links": tables.links(summary),
+        "changes": tables.changes(summary),
+        "experts": tables.experts(summary, record.queries),
+        "queues": cohort.queues(summary),
+        "wearers": cohort.worst_wearers(record.wearers, most=None),
+    }
+
+
+def overview(record: Record) -> Overview:
+    return Overview(record.run["name"], _subject(record), warnings(record.summary), findings(record.summary))
+
+
+def _subject(record: Record) -> str:
+    summary = record.summary
     period = f"{words.duration(summary['duration_s'])} from {moment(summary['start_s'], 0)}"
+    return f"{period}; {words.subject(summary)}"
+
+
+def write_run_report(record: Record, folder: Path) -> None:
+    """Writes `qos.png`, a cohort's `wearers.png`, and `report.html`."""
+    summary = record.summary
+    drawn = {kind: chart for kind, chart in charts(record).items() if kind in ("qos", "wearers")}
     write_page(
         "run/report.html",
         folder / "report.html",
         title=record.run["name"],
-        subtitle=f"{period}; {words.subject(summary)}",
+        subtitle=_subject(record),
         synthetic=summary["data"]["synthetic"],
         record=record,
         summary=summary,
         words=words,
-        timeline=data_uri(timeline),
+        plots=published(drawn, folder),
         headlines=tables.headlines(summary),
         losses=tables.losses(summary),
         absences=tables.absences(summary),
+        warnings=warnings(summary),
         findings=findings(summary),
         worst=cohort.worst_wearers(record.wearers),
         queues=cohort.queues(summary),

@@ -51,6 +51,23 @@ def headlines(summary: Summary) -> list[Tile]:
     return tiles
 
 
+def main_figures(summary: Summary) -> PageTable:
+    rows: list[list[NumberCell | str]] = [
+        [each.title, share(summary[each.name]), NumberCell(interval(summary, each.name) or words.NONE)]
+        for each in HEADLINES
+    ]
+    if cohort := summary.get("cohort"):
+        titles = {
+            "meeting_target": f"Wearers with QoS ≥ {words.percent(cohort['target'])}",
+            "qos_worst": "QoS of the worst wearer",
+            "qos_p10": "QoS, 10th percentile",
+            "qos_median": "QoS, median",
+            "qos_p90": "QoS, 90th percentile",
+        }
+        rows += [[title, share(cohort[name]), number(None)] for name, title in titles.items()]
+    return PageTable(["Figure", "Value", "95% interval"], rows)
+
+
 def _points(lost: float, most: float, colour: str) -> NumberCell:
     if not lost:
         return NumberCell("0", 0, [])

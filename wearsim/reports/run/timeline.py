@@ -1,138 +1,106 @@
 """A run on one time axis: QoS, who was missing and why, the batteries, and the queries with their cost."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from wearsim.reports import curves, words
 from wearsim.reports.clock import DAY, MINUTE, clock_axis
-from wearsim.reports.palette import MUTED, SERIES
+from wearsim.reports.drawing.chart import Chart, Panel
+from wearsim.reports.drawing.style import scaled, themed
+from wearsim.reports.drawing.text import LITERAL, size_of, text_width, wrapped
+from wearsim.reports.palette import INK, MUTED
 from wearsim.reports.run import panels
-from wearsim.reports.style import (
-    HEADING,
-    KEY_ROW,
-    KEY_WIDTH,
-    StyledFigure,
-    fitted,
-    key,
-    styled,
-    text_width,
-    wrapped,
-)
 from wearsim.results.record import Record
 
-# In inches. The margins are fixed, since a layout engine would add a fifth to the time of saving a run.
-_LEFT, _WIDTH = panels.NAME_WIDTH + 0.12, 5.3
-_CHANGES, _TITLE, _FOOT = 0.28, 0.3, 0.58
-_ROW, _TIGHT_ROW = 0.19, 0.135
+_CHANGES, _ROW, _TIGHT_ROW = 0.28, 0.19, 0.14  # inches
 
 
-class _Panel(NamedTuple):
-    title: str
-    height: float
-    draw: Callable[[Axes], panels.Entries]
-
-
-@styled()
-def plot_run(record: Record) -> Figure:
-    summary, stack = record.summary, _stack(record)
-    raised = _CHANGES if summary["changes"] else 0
-    width = _LEFT + _WIDTH + KEY_WIDTH
-    height = HEADING + raised + sum(_TITLE + panel.height for panel in stack) + _FOOT
+def timeline(record: Record) -> Chart:
+    summary = record.summary
+    first, *others = (replace(each, x="time", fit=partial(_clock, record=record)) for each in _panels(record))
+    if summary["changes"]:
+        first = replace(first, fit=partial(_name_changes, record=record), headroom=_CHANGES)
     qos = f": QoS {words.percent(summary['qos'])} over" if summary["scored"] else ":"
-    title = f"{fitted(record.run['name'], 3)}{qos} {words.duration(summary['duration_s'])}"
-    figure = StyledFigure(width, height, title, words.subject(summary), constrained=False)
-    bottom = height - HEADING - raised
-    for panel in stack:
-        bottom -= _TITLE + panel.height
-        axes = figure.add_axes((_LEFT / width, bottom / height, _WIDTH / width, panel.height / height))
-        key(axes, panel.draw(axes))
-        axes.set_title(panel.title, pad=4 + 72 * raised * (panel is stack[0]))
-        axes.yaxis.set_label_coords(-0.6 / _WIDTH, 0.5)
-    _share_clock(figure.axes, record)
-    _mark_changes(figure.axes, record)
-    return figure
+    title = f"{record.run['name']}{qos} {words.duration(summary['duration_s'])}"
+    return Chart(title, words.subject(summary), [[each] for each in (first, *others)], has_one_key=False)
 
 
-def _stack(record: Record) -> list[_Panel]:
+def _panels(record: Record) -> Iterator[Panel]:
     summary = record.summary
     devices, experts = list(summary["devices"]), summary["queries"]["experts"]
-    reasons = {reason for device in summary["devices"].values() for reason in device["missing"]}
+    is_any_missing = any(device["missing"] for device in summary["devices"].values())
     period = curves.pooling_period(summary["duration_s"])
     presence, each = curves.pooled(record.presence, period), "day" if period == DAY else "week"
 
+    yield Panel(
+        "qos",
+        lambda axes: panels.quality(axes, record),
+        1.7,
+        "Quality of service: right and in time",
+        aspect=0.5,
+    )
     missing = f"Missing, as a share of each {each}" if period else "Missing, and why"
-    stack = [
-        _Panel("Quality of service: right and in time", 1.7, lambda axes: panels.quality(axes, record)),
-        _Panel(
-            missing if reasons or presence.empty else "Missing: none",
-            max(_rows(len(devices)), KEY_ROW * len(reasons)),
-            lambda axes: panels.missing(axes, devices, presence),
-        ),
-        _Panel(
-            f"Batteries, lowest reading of each {each}" if period else "Batteries",
-            max(0.9, KEY_ROW * (min(len(devices), len(SERIES) + 1))),
-            lambda axes: panels.batteries(axes, record, presence, from_start=period is None),
-        ),
-    ]
+    yield Panel(
+        "missing",
+        lambda axes: panels.missing(axes, devices, presence),
+        _rows(len(devices)),
+        missing if is_any_missing or presence.empty else "Missing: none",
+        is_full=True,
+    )
     if faulty := [name for name in devices if f"faulty.{name}" in presence]:
-        height = max(1.5 * _rows(len(faulty)), 2 * KEY_ROW)
-        stack.insert(
-            2,
-            _Panel(
-                "Faults, and what the gateway noticed",
-                height,
-                lambda axes: panels.faults(axes, faulty, presence),
-            ),
+        yield Panel(
+            "faults",
+            lambda axes: panels.faults(axes, faulty, presence),
+            1.2 * _rows(len(faulty)),
+            "Faults, and what the gateway noticed",
+            is_full=True,
         )
+    yield Panel(
+        "batteries",
+        lambda axes: panels.batteries(axes, record, presence, from_start=period is None),
+        0.9,
+        f"Batteries, lowest reading of each {each}" if period else "Batteries",
+        is_full=True,
+    )
     if experts:
-        stack += [
-            _Panel(
-                "Queries to simulated experts",
-                max(_rows(len(experts) + 1), 3.5 * KEY_ROW),
-                lambda axes: panels.queries(axes, record),
-            ),
-            _Panel("Cumulative cost of the answers", 0.55, lambda axes: panels.cost(axes, record)),
-        ]
-    return stack
+        yield Panel(
+            "queries",
+            lambda axes: panels.queries(axes, record),
+            _rows(len(experts) + 1),
+            "Queries to simulated experts",
+            is_full=True,
+        )
+        yield Panel("cost", lambda axes: panels.cost(axes, record), 0.55, "Cumulative cost of the answers")
 
 
 def _rows(count: int) -> float:
     return count * (_ROW if count <= 8 else _TIGHT_ROW)
 
 
-def _share_clock(stack: list[Axes], record: Record) -> None:
-    """Only the lowest panel has ticks, which are slow to draw. The others get one collection of lines."""
-    *upper, lowest = stack
-    clock_axis(lowest, record.summary["start_s"], record.summary["duration_s"])
-    for axes in upper:
-        axes.sharex(lowest)
-        axes.xaxis.set_visible(False)
-    for axes in stack:
-        across = axes.get_xaxis_transform()
-        axes.vlines(
-            lowest.get_xticks(), 0, 1, transform=across, colors="#00000018", linewidths=0.5, zorder=0.5
-        )
+def _clock(axes: Axes, record: Record) -> None:
+    """With a line at each change."""
+    summary = record.summary
+    clock_axis(axes, summary["start_s"], summary["duration_s"])
+    times, across = [change["at_s"] for change in summary["changes"]], axes.get_xaxis_transform()
+    axes.vlines(axes.get_xticks(), 0, 1, themed(INK), transform=across, alpha=0.1, linewidths=0.5, zorder=0.5)
+    axes.vlines(times, 0, 1, themed(MUTED), "--", transform=across, linewidths=0.9, zorder=5)
 
 
-def _mark_changes(stack: list[Axes], record: Record) -> None:
-    """A line through every panel, and above it as much of the change's name as there is room for."""
-    if not (changes := record.summary["changes"]):
-        return
-    times = [change["at_s"] for change in changes]
-    for axes in stack:
-        across = axes.get_xaxis_transform()
-        axes.vlines(times, 0, 1, transform=across, colors=MUTED, linewidths=0.9, linestyles="--", zorder=5)
-    places = [time / (record.summary["duration_s"] or MINUTE) * _WIDTH for time in times]
-    ends, taken = [*places[1:], _WIDTH + KEY_WIDTH], -1.0
-    for number, (change, place, end) in enumerate(zip(changes, places, ends, strict=True), 1):
+def _name_changes(axes: Axes, record: Record) -> None:
+    """Above each line, as much of the change's name as there is room for."""
+    _clock(axes, record)
+    changes, width = record.summary["changes"], size_of(axes)[0]
+    places = [change["at_s"] / (record.summary["duration_s"] or MINUTE) * width for change in changes]
+    taken = -1.0
+    for number, (change, place, end) in enumerate(zip(changes, places, [*places[1:], width], strict=True), 1):
         if place < taken:
             continue
         room = end - place - 0.1
-        label = wrapped(f"{number}: {change['change']}", room) if room > 0.8 else str(number)
-        stack[0].text(
-            place / _WIDTH, 1.01, label, transform=stack[0].transAxes, va="bottom", linespacing=1.05
+        label = wrapped(f"{number}: {change['change']}", room) if room > scaled(0.8) else str(number)
+        axes.text(
+            place / width, 1.01, label, transform=axes.transAxes, va="bottom", linespacing=1.05, **LITERAL
         )
-        taken = place + max(map(text_width, label.splitlines())) + 0.05
+        taken = place + text_width(label) + 0.05

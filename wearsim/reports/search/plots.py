@@ -1,18 +1,17 @@
 """The designs that a search tried: its first objective against each other objective and requirement."""
 
-import math
+from functools import partial
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from wearsim.reports.labels import name_points
-from wearsim.reports.palette import BLUE, GREY, INK, ORANGE, SKY
+from wearsim.reports.drawing.chart import Chart, Charts, Entries, Panel
+from wearsim.reports.drawing.labels import name_points
+from wearsim.reports.drawing.style import light, stroke, themed
+from wearsim.reports.palette import BLUE, GREY, INK, ORANGE
 from wearsim.reports.search import prose
 from wearsim.reports.study.prose import Row
-from wearsim.reports.style import WIDTH, StyledFigure, key, styled, wrapped
 from wearsim.results.optimum import Optimum
 
 _MOST_PANELS, _MOST_NAMED = 6, 30
@@ -26,46 +25,50 @@ _BY_TRIAL: Row = {
 }
 
 
-@styled()
-def plot_front(optimum: Optimum) -> Figure:
+def charts(optimum: Optimum) -> Charts:
+    return {"front": partial(_front, optimum)}
+
+
+def _front(optimum: Optimum) -> Chart:
     criteria: list[Row] = optimum.about["objectives"] + optimum.about["requirements"]
-    first, others = criteria[0], [*criteria[1:_MOST_PANELS], _BY_TRIAL]
-    rows, columns = math.ceil(len(others) / 2), min(len(others), 2)
-    figure = StyledFigure(WIDTH, 0.7 + 2.5 * rows, "The designs tried, and the front", prose.subject(optimum))
+    panels = [_panel(optimum, criteria[0], other) for other in (*criteria[1:_MOST_PANELS], _BY_TRIAL)]
+    return Chart("The designs tried, and the front", prose.subject(optimum), [panels], 2.1, gutter=0.6)
+
+
+def _panel(optimum: Optimum, first: Row, other: Row) -> Panel:
     trials = optimum.trials[optimum.trials["runs"] > 0]
     status, is_shown = trials["status"], trials["trial"] == optimum.about["trial"]
-    groups = [
-        ("dropped early", status == "dropped", GREY, 8),
-        ("misses a requirement", status.isin(["infeasible", "unconfirmed"]), ORANGE, 12),
-        ("feasible", status.isin(["feasible", "confirmed"]), SKY, 12),
-        ("on the front", trials["front"], BLUE, 22),
-    ]
-    aim, named = prose.measure(optimum, first), []
+    aim, measure = prose.measure(optimum, first), prose.measure(optimum, other)
     ys = trials[prose.column(optimum, first)].to_numpy(float) / aim.size
-    for index, other in enumerate(others):
-        axes, measure = figure.add_subplot(rows, columns, index + 1), prose.measure(optimum, other)
-        xs = trials[prose.column(optimum, other)].to_numpy(float) / measure.size
-        entries: list[tuple[Artist, str]] = [
+    xs = trials[prose.column(optimum, other)].to_numpy(float) / measure.size
+
+    def draw(axes: Axes) -> Entries:
+        groups = [
+            ("dropped early", status == "dropped", themed(GREY), 8),
+            ("misses a requirement", status.isin(["infeasible", "unconfirmed"]), themed(ORANGE), 12),
+            ("feasible", status.isin(["feasible", "confirmed"]), light(), 12),
+            ("on the front", trials["front"], themed(BLUE), 22),
+        ]
+        entries: Entries = [
             (axes.scatter(xs[among], ys[among], size, colour, linewidths=0), label)
             for label, among, colour, size in groups
         ]
-        ring = axes.scatter(xs[is_shown], ys[is_shown], 90, "none", edgecolors=INK, linewidths=0.8)
-        entries.append((ring, "the answer" if optimum.about["is_met"] else "the closest"))
+        ring = axes.scatter(xs[is_shown], ys[is_shown], 90, "none", edgecolors=themed(INK), linewidths=0.8)
         if other["threshold"] is not None:
-            axes.axvline(other["threshold"] / measure.size, color=INK, linestyle="--", linewidth=0.8)
+            axes.axvline(other["threshold"] / measure.size, color=themed(INK), ls="--", lw=stroke(0.7))
         _spread_out(axes, "y", ys)
         if other is not _BY_TRIAL and other["kind"] != "share":
             _spread_out(axes, "x", xs)
-        axes.set(xlabel=wrapped(measure.heading, 2.8), ylabel=wrapped(aim.heading, 2))
-        axes.grid()
-        if index == columns - 1:
-            key(axes, entries)
+        axes.set(xlabel=measure.heading, ylabel=aim.heading)
+        axes.grid(True)
+        return [*entries, (ring, "the answer" if optimum.about["is_met"] else "the closest")]
+
+    def name(axes: Axes) -> None:
         on = np.flatnonzero(trials["front"] & np.isfinite(xs) & np.isfinite(ys))[:_MOST_NAMED]
-        if other in optimum.about["objectives"]:
-            named.append((axes, [(xs[i], ys[i]) for i in on], trials["trial"].iloc[on].astype(str).tolist()))
-    for axes, points, names in named:
-        name_points(axes, points, names)
-    return figure
+        name_points(axes, [(xs[i], ys[i]) for i in on], trials["trial"].iloc[on].astype(str).tolist())
+
+    fit = name if other in optimum.about["objectives"] else None
+    return Panel(other["column"], draw, 2, fit=fit, aspect=0.9, y="aim")
 
 
 def _spread_out(axes: Axes, which: str, values: np.ndarray) -> None:

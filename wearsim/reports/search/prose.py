@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from wearsim.reports.study.prose import Measure, Row, condition, counted, suited
-from wearsim.reports.words import data_name
+from wearsim.reports.words import data_names
 from wearsim.results.optimum import Optimum
 
 _MOST_WEARERS = 12
@@ -31,10 +31,9 @@ def statement(optimum: Optimum, criterion: Row) -> str:
 
 def subject(optimum: Optimum) -> str:
     about = optimum.about
-    sources = dict.fromkeys(data_name(data["source"], data["synthetic"]) for data in about["data"])
     wearers = f" on {counted(len(about['wearers']), 'wearer')}" * bool(about["wearers"])
     designs = counted(int((optimum.trials["runs"] > 0).sum()), "design")
-    return f"{designs} in {counted(about['runs'], 'run')}{wearers}; {', '.join(sources)}"
+    return f"{designs} in {counted(about['runs'], 'run')}{wearers}; {data_names(about['data'])}"
 
 
 def verdict(optimum: Optimum) -> str:

@@ -2,19 +2,35 @@
 
 from pathlib import Path
 
-from wearsim.reports.images import data_uri, save
+from wearsim.reports.images import published
 from wearsim.reports.page import NumberCell, PageTable, number, write_page
 from wearsim.reports.search import prose
-from wearsim.reports.search.plots import plot_front
+from wearsim.reports.search.plots import charts
+from wearsim.reports.showing import Overview
 from wearsim.results.optimum import Optimum, scenario_file
 
 _MOST_ROWS = 100
 _RUNNERS_UP = 8
 
 
+def main_tables(optimum: Optimum) -> dict[str, PageTable]:
+    headers, *figures = prose.figures(optimum)
+    return {
+        "figures": PageTable(headers, [[name, *map(NumberCell, values)] for name, *values in figures]),
+        "choices": PageTable(["Key", "Value"], prose.choices(optimum)),
+        "designs": _designs(optimum),
+        "wearers": _wearers(optimum),
+    }
+
+
+def overview(optimum: Optimum) -> Overview:
+    keys = "; ".join(f"{key}: {value}" for key, value in prose.choices(optimum))
+    findings = [prose.verdict(optimum), *[keys] * bool(keys), *prose.costs(optimum), *prose.failures(optimum)]
+    return Overview(optimum.about["name"], prose.subject(optimum), prose.cautions(optimum), findings)
+
+
 def write_search_report(optimum: Optimum, folder: Path) -> None:
     """Writes `front.png` and `report.html`."""
-    headers, *figures = prose.figures(optimum)
     write_page(
         "search/report.html",
         folder / "report.html",
@@ -23,16 +39,13 @@ def write_search_report(optimum: Optimum, folder: Path) -> None:
         synthetic=any(data["synthetic"] for data in optimum.about["data"]),
         about=optimum.about,
         verdict=prose.verdict(optimum),
-        choices=PageTable(["Key", "Value"], prose.choices(optimum)),
-        figures=PageTable(headers, [[name, *map(NumberCell, values)] for name, *values in figures]),
         costs=prose.costs(optimum),
         failures=prose.failures(optimum),
         cautions=prose.cautions(optimum),
-        front=data_uri(save(plot_front(optimum), folder / "front.png")),
-        designs=_designs(optimum),
-        wearers=_wearers(optimum),
+        front=published(charts(optimum), folder)["front"],
         file=scenario_file(optimum.about),
         scenario=optimum.scenario_yaml,
+        **main_tables(optimum),
     )
 
 

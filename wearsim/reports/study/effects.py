@@ -1,179 +1,188 @@
 """What the factors do: paired differences by design, effects by level, and heat maps of two factors."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from wearsim.reports.drawing import keys
+from wearsim.reports.drawing.chart import Chart, Entries, Panel
+from wearsim.reports.drawing.matrix import number_cells, shade
+from wearsim.reports.drawing.style import stroke, themed
+from wearsim.reports.drawing.text import name_columns, name_rows
 from wearsim.reports.palette import BLUE, INK, MUTED, RED
 from wearsim.reports.study import prose
 from wearsim.reports.study.prose import Measure
-from wearsim.reports.style import WIDTH, StyledFigure, fitted, styled, text_width, wrapped
 from wearsim.results.findings import Findings
 
-MOST_DESIGNS, MOST_METRICS = 48, 4
-_MOST_PANELS_ACROSS = 4
-_BY_SIGN = {"max": (RED, MUTED, BLUE), "min": (BLUE, MUTED, RED), None: (INK, MUTED, INK)}
+Factor = dict[str, Any]
+
+_MOST_DESIGNS, _MOST_METRICS, _MOST_FACTORS = 48, 4, 8
+_NAME = 2.2  # inches
+_VERDICTS = {"better": BLUE, "worse": RED, "differs": INK, "unclear": MUTED}
+_BY_SIGN = {
+    "max": ("worse", "unclear", "better"),
+    "min": ("better", "unclear", "worse"),
+    None: ("differs", "unclear", "differs"),
+}
 
 
 def margins(table: pd.DataFrame, column: str) -> np.ndarray:
-    return (table.get(f"{column}_high", table[column]) - table[column]).fillna(0).to_numpy(float)
+    """Below and above, which differ where an interval stops at 0 or 100%."""
+    ends = (table.get(f"{column}_{end}", table[column]) - table[column] for end in ("low", "high"))
+    return np.array([end.abs().fillna(0) for end in ends], float)
 
 
-def listed_factors(findings: Findings) -> dict[int, dict[str, Any]]:
+def listed_factors(findings: Findings) -> dict[int, Factor]:
     return {i: f for i, f in enumerate(findings.about["factors"]) if not f["sampled"] and f["levels"] > 1}
 
 
-def panels_of_rows(figure: Figure, names: Sequence[str], metrics: Sequence[Measure]) -> list[Axes]:
+def chart_of_rows(
+    title: str,
+    subtitle: str,
+    names: Sequence[str],
+    pitch: float,
+    metrics: Sequence[Measure],
+    draw: Callable[[Measure, Axes], Entries],
+) -> Chart:
     """A panel for each metric, side by side, with a row for each name. Rows lie at y = 0, 1, ..."""
-    room = (WIDTH - max(map(text_width, names))) / len(metrics) - 0.4
-    for index, metric in enumerate(metrics):
-        axes = figure.add_subplot(1, len(metrics), index + 1, ylim=(len(names) - 0.4, -0.6), yticks=[])
-        axes.set_title(wrapped(metric.title, room))
+
+    def framed(metric: Measure, axes: Axes) -> Entries:
+        entries = draw(metric, axes)
+        name_rows(axes, names, _NAME, lines=int(pitch / 0.14))
         axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.grid(axis="x")
-    figure.axes[0].set_yticks(range(len(names)), names)
-    return figure.axes
+        return entries
+
+    panels = [
+        Panel(metric.name, partial(framed, metric), pitch * len(names), y="names", is_full=True)
+        for metric in metrics[:_MOST_METRICS]
+    ]
+    return Chart(title, subtitle, [panels], 1.05, gutter=min(0.07 * max(map(len, names)), _NAME))
 
 
-@styled()
-def plot_differences(findings: Findings, metrics: Sequence[Measure]) -> Figure:
-    table, metrics = findings.comparison.head(MOST_DESIGNS), metrics[:MOST_METRICS]
-    names = [fitted(prose.design_name(findings, row), 2.2) for row in table.to_dict("records")]
-    figure = StyledFigure(
-        WIDTH,
-        1.5 + 0.17 * len(names),
-        f"Difference from design {findings.about['baseline']}: blue is better, red worse, grey unclear",
-        f"Paired, with {prose.confidence(findings)} intervals; {prose.subject(findings)}",
-    )
-    places = np.arange(len(table))
-    for axes, metric in zip(panels_of_rows(figure, names, metrics), metrics, strict=True):
-        column = f"{metric.name}_diff"
-        means, margin = table[column].to_numpy(float) / metric.size, margins(table, column) / metric.size
-        sign = (table[f"{column}_low"] > 0).astype(int) - (table[f"{column}_high"] < 0).astype(int)
-        colours = [_BY_SIGN[metric.better][each + 1] for each in sign]
-        axes.axvline(0, color=MUTED, linewidth=0.6)
-        axes.hlines(places, means - margin, means + margin, colors=colours)
+def differences(findings: Findings, metrics: Sequence[Measure]) -> Chart:
+    table = findings.comparison.head(_MOST_DESIGNS)
+
+    def draw(metric: Measure, axes: Axes) -> Entries:
+        places, column = np.arange(len(table)), f"{metric.name}_diff"
+        means, low, high = (
+            table[column + end].to_numpy(float) / metric.size for end in ("", "_low", "_high")
+        )
+        verdicts = [_BY_SIGN[metric.better][sign + 1] for sign in (low > 0).astype(int) - (high < 0)]
+        colours = [themed(_VERDICTS[verdict]) for verdict in verdicts]
+        axes.axvline(0, color=themed(MUTED), linewidth=0.6)
+        axes.hlines(places, low, high, colors=colours)
         axes.scatter(means, places, s=10, c=colours, zorder=3)
-        axes.set_xlabel(metric.difference_unit)
-    return figure
+        axes.set_xlabel(f"Δ {metric.title} ({metric.difference_unit})".removesuffix(" ()"))
+        return [
+            (Line2D([], [], color=themed(colour), marker="o", markersize=3), verdict)
+            for verdict, colour in _VERDICTS.items()
+            if verdict in verdicts
+        ]
+
+    return chart_of_rows(
+        f"Difference from design {findings.about['baseline']}",
+        f"Paired, with {prose.confidence(findings)} intervals; {prose.subject(findings)}",
+        [prose.design_name(findings, row) for row in table.to_dict("records")],
+        0.17,
+        metrics,
+        draw,
+    )
 
 
-@styled()
-def plot_effects(findings: Findings, metrics: Sequence[Measure]) -> Figure:
+def by_factor(findings: Findings, metrics: Sequence[Measure]) -> Chart:
     """A panel for each metric and factor. A sampled key shows every design as a dot."""
     inputs = [(f, f["keys"][0]) for f in listed_factors(findings).values()]
     inputs += [(f, key) for f in findings.about["factors"] if f["sampled"] for key in f["keys"]]
-    inputs, metrics = inputs[: 2 * _MOST_PANELS_ACROSS], metrics[:MOST_METRICS]
-    across = min(len(inputs), _MOST_PANELS_ACROSS)
-    bands, inches = math.ceil(len(inputs) / across), (WIDTH - 0.85) / across - 0.2
+    rows = [
+        [_effect(findings, metric, factor, key) for factor, key in inputs[:_MOST_FACTORS]]
+        for metric in metrics[:_MOST_METRICS]
+    ]
     means = f"Means over the other factors, with {prose.confidence(findings)} intervals"
     what = "Each dot is a design" if all(f["sampled"] for f, _ in inputs) else means
-    height = 0.55 + bands * (1.3 * len(metrics) + 0.65)
-    figure = StyledFigure(WIDTH, height, "Effect of each factor", f"{what}; {prose.subject(findings)}")
-    grid = figure.add_gridspec(bands * len(metrics), across)
-    for row, metric in enumerate(metrics):
-        first = None
-        for index, (factor, key) in enumerate(inputs):
-            band, column = divmod(index, across)
-            axes = figure.add_subplot(grid[band * len(metrics) + row, column], sharey=first)
-            first = first or axes
-            (_scatter if factor["sampled"] else _levels)(axes, findings, metric, factor, key, inches)
-            axes.grid(axis="y")
-            axes.tick_params(labelleft=not column, labelbottom=row == len(metrics) - 1)
-            if not column:
-                axes.set_ylabel(wrapped(metric.heading, 1.35), size=7)
-            if row == len(metrics) - 1:
-                unit = factor["scales"].get(key, {}).get("unit")
-                axes.set_xlabel(fitted(f"{key} ({unit})" if unit else key, inches + 0.1, 7), size=7)
-    return figure
+    return Chart("Effect of each factor", f"{what}; {prose.subject(findings)}", rows, 1.25, gutter=0.8)
 
 
-def _name_ticks(axes: Axes, labels: Sequence[str], inches: float) -> None:
-    places = range(0, len(labels), math.ceil(len(labels) / (inches / 0.2)))
-    room = inches / len(places)
-    if max(text_width(labels[place], 7) for place in places) <= room - 0.04:
-        axes.set_xticks(places, [fitted(labels[place], room, 7) for place in places], size=7)
+def _effect(findings: Findings, metric: Measure, factor: Factor, key: str) -> Panel:
+    scale, table = factor["scales"].get(key), findings.comparison
+    if not factor["sampled"]:
+        table = _levels(findings, key, metric.name)
+        places = np.arange(len(table))
+        # Its numbers go without the unit that they share.
+        names = [f"{number:.4g}" for number in scale["numbers"]] if scale else table["level"].tolist()
+    elif scale:
+        places, names = np.resize(scale["numbers"], len(table)), []  # the last factor, so it turns fastest
     else:
-        texts = [fitted(labels[place], 0.8, 7) for place in places]
-        axes.set_xticks(places, texts, size=7, rotation=25, ha="right", rotation_mode="anchor")
+        places, found = pd.factorize(table[key])
+        names = list(found)
+
+    def draw(axes: Axes) -> Entries:
+        colour = themed(BLUE)
+        if factor["sampled"]:
+            axes.scatter(places, table[metric.name] / metric.size, s=6, color=colour, alpha=0.5, linewidths=0)
+        else:
+            means, margin = table["mean"] / metric.size, margins(table, "mean") / metric.size
+            shape = "o-" if scale else "o"
+            axes.errorbar(places, means, margin, fmt=shape, color=colour, markersize=3, linewidth=stroke(0.8))
+        unit = scale and scale["unit"]
+        axes.set(xlabel=f"{key} ({unit})" if unit else key, ylabel=metric.heading)
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.grid(axis="y")
+        return []
+
+    fit = partial(name_columns, names=names) if names else None
+    return Panel(f"{metric.name} by {key}", draw, 1.15, fit=fit, x=key, y=metric.name)
 
 
-def _levels(
-    axes: Axes, findings: Findings, metric: Measure, factor: dict[str, Any], key: str, inches: float
-) -> None:
-    rows = findings.effects[(findings.effects["factor"] == key) & (findings.effects["figure"] == metric.name)]
-    means, margin = rows["mean"].to_numpy(float) / metric.size, margins(rows, "mean") / metric.size
-    scale = factor["scales"].get(key)  # its numbers go without the unit that they share
-    axes.errorbar(
-        range(len(rows)), means, margin, fmt="o-" if scale else "o", color=BLUE, markersize=3, linewidth=1
-    )
-    _name_ticks(axes, [f"{n:.4g}" for n in scale["numbers"]] if scale else rows["level"].tolist(), inches)
-    axes.set_xlim(-0.5, len(rows) - 0.5)
+def _levels(findings: Findings, key: str, figure: str) -> pd.DataFrame:
+    return findings.effects[(findings.effects["factor"] == key) & (findings.effects["figure"] == figure)]
 
 
-def _scatter(
-    axes: Axes, findings: Findings, metric: Measure, factor: dict[str, Any], key: str, inches: float
-) -> None:
-    table = findings.comparison
-    if scale := factor["scales"].get(key):
-        places = np.resize(scale["numbers"], len(table))  # the last factor, so it turns fastest
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-    else:
-        places, names = pd.factorize(table[key])
-        _name_ticks(axes, list(names), inches)
-        axes.set_xlim(-0.5, len(names) - 0.5)
-    axes.scatter(
-        places, table[metric.name] / metric.size, s=6, color=BLUE, alpha=0.5, linewidths=0, rasterized=True
-    )
-
-
-@styled()
-def plot_heat(findings: Findings, metrics: Sequence[Measure]) -> Figure:
+def heat(findings: Findings, metrics: Sequence[Measure]) -> Chart:
     """A row for each metric, and a map for each of the first three pairs of factors."""
-    factors, metrics = listed_factors(findings), metrics[:2]
+    factors = {index: factor["keys"][0] for index, factor in listed_factors(findings).items()}
     pairs = list(combinations(factors, 2))[:3]
-    shape = [factor["levels"] for factor in findings.about["factors"]]
-    inches, subtitle = WIDTH / len(pairs) - 1.05, f"Means over the other factors; {prose.subject(findings)}"
-    figure = StyledFigure(WIDTH, 0.5 + 2.5 * len(metrics), "Two factors at a time", subtitle)
-    panels = figure.subplots(len(metrics), len(pairs), squeeze=False)
-    for row, metric in enumerate(metrics):
+    shape, rows = [factor["levels"] for factor in findings.about["factors"]], []
+    for metric in metrics[:2]:
         means = findings.comparison[metric.name].to_numpy(float).reshape(shape) / metric.size
         maps = [means.mean(axis=tuple(set(range(len(shape))) - set(pair))) for pair in pairs]
         values = pd.Series(np.concatenate([each.ravel() for each in maps]))
-        for axes, pair, grid in zip(panels[row], pairs, maps, strict=True):
-            _heat_map(axes, grid, (values.min(), values.max()), inches)
-            _heat_labels(axes, findings, [factors[each] for each in pair], inches)
-        panels[row, 0].set_title(fitted(metric.heading, WIDTH - 1, weight="bold"))
-    return figure
+        rows.append(
+            [
+                _heat_map(findings, metric, factors[up], factors[along], grid, (values.min(), values.max()))
+                for (up, along), grid in zip(pairs, maps, strict=True)
+            ]
+        )
+    subtitle = f"Means over the other factors; {prose.subject(findings)}"
+    return Chart("Two factors at a time", subtitle, rows, 2.3)
 
 
-def _heat_map(axes: Axes, grid: np.ndarray, limits: tuple[float, float], inches: float) -> None:
-    low, high = limits
-    image = axes.imshow(grid, cmap="cividis", vmin=low, vmax=high, aspect="auto", origin="lower")
-    if len(grid) > 10 or grid.shape[1] > inches / 0.33:
-        bar = axes.figure.colorbar(image, ax=axes, fraction=0.06, pad=0.02)
-        bar.ax.tick_params(labelsize=6)
-        return
-    for (row, column), value in np.ndenumerate(grid):
-        colour = "white" if value < (low + high) / 2 else INK
-        text = "-" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-        axes.text(column, row, text, ha="center", va="center", size=7, color=colour, in_layout=False)
+def _heat_map(
+    findings: Findings, metric: Measure, up: str, along: str, grid: np.ndarray, limits: tuple[float, float]
+) -> Panel:
+    rows, columns = (_levels(findings, key, metric.name)["level"].tolist() for key in (up, along))
+    grid = grid[::-1]  # so that levels rise upward
+
+    def draw(axes: Axes) -> Entries:
+        shade(axes, grid, limits, "cividis")
+        name_rows(axes, rows[::-1], 0.75, every=-(-len(rows) // 8), lines=2 if len(rows) <= 4 else 1)
+        axes.set(xticks=[], xlabel=along, ylabel=up)
+        return []
+
+    def fit(axes: Axes) -> None:
+        name_columns(axes, columns)
+        if not number_cells(axes, [list(map(_cell, row)) for row in grid]):
+            keys.colour_bar(axes, axes.images[-1])
+
+    return Panel(f"{metric.name} by {up} and {along}", draw, 1.6, metric.heading, fit, aspect=0.8)
 
 
-def _heat_labels(axes: Axes, findings: Findings, pair: list[dict[str, Any]], inches: float) -> None:
-    effects = findings.effects[findings.effects["figure"] == findings.about["figures"][0]["name"]]
-    (up, rows), (along, columns) = (
-        (key, effects.loc[effects["factor"] == key, "level"].tolist()) for key in (f["keys"][0] for f in pair)
-    )
-    places = range(0, len(rows), math.ceil(len(rows) / 10))
-    axes.set_yticks(places, [fitted(rows[place], 0.62, 7) for place in places], size=7)
-    _name_ticks(axes, columns, inches)
-    axes.set_ylabel(fitted(up, 2, 7), size=7)
-    axes.set_xlabel(fitted(along, inches + 0.2, 7), size=7)
+def _cell(value: float) -> str:
+    return "-" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"

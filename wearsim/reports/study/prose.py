@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wearsim.errors import InputError, fold, unknown
-from wearsim.reports.words import NONE, data_name
+from wearsim.reports.words import NONE, data_names
 
 if TYPE_CHECKING:
     from wearsim.results.findings import Findings
@@ -47,7 +47,8 @@ class Measure(NamedTuple):
 
     def estimate(self, row: Row, column: str, sign: str = "") -> str:
         """Such as `86.7 ± 0.4`, with the digits that the interval supports."""
-        mean, margin = row[column] / self.size, (row[f"{column}_high"] - row[column]) / self.size
+        mean, low, high = (row[column + end] / self.size for end in ("", "_low", "_high"))
+        margin = max(high - mean, mean - low)  # one end may have stopped at 0 or 100%
         if math.isnan(mean):
             return NONE
         if not mean and not margin > 0:
@@ -121,8 +122,7 @@ def extent(findings: "Findings") -> str:
 
 
 def subject(findings: "Findings") -> str:
-    sources = (data_name(d["source"], d["synthetic"]) for d in findings.about["data"])
-    return f"{extent(findings)}; {', '.join(dict.fromkeys(sources))}"
+    return f"{extent(findings)}; {data_names(findings.about['data'])}"
 
 
 def coverage(findings: "Findings") -> str:

@@ -1,60 +1,34 @@
 """A study's plots, and its report: one offline page."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
-from wearsim.errors import InputError, fold, unknown
-from wearsim.reports.images import data_uri, save
+from wearsim.reports.images import published
 from wearsim.reports.page import NumberCell, PageTable, number, write_page
-from wearsim.reports.study import answers, effects, prose, series
-from wearsim.reports.study.prose import Measure, Row
+from wearsim.reports.showing import Overview
+from wearsim.reports.study import prose
+from wearsim.reports.study.plots import charts
+from wearsim.reports.study.prose import Row
+from wearsim.reports.words import percent
 from wearsim.results.findings import Findings
 
 _MOST_ROWS = 1000
 
-_PLOTS: dict[str, Callable[[Findings, Sequence[Measure]], Figure]] = {
-    "qos": lambda findings, _: series.plot_designs(findings),
-    "differences": effects.plot_differences,
-    "effects": effects.plot_effects,
-    "heat": effects.plot_heat,
-    "front": answers.plot_front,
-    "sensitivity": answers.plot_sensitivity,
-    "goal": answers.plot_goal,
-}
 
-
-def kinds(findings: Findings) -> list[str]:
-    """The plots that this study has something to show in."""
-    is_sampled = any(factor["sampled"] for factor in findings.about["factors"])
-    listed = len(effects.listed_factors(findings))
-    has = {
-        "qos": True,
-        "differences": listed and not is_sampled,
-        "effects": listed or is_sampled,
-        "heat": listed > 1,
-        "front": findings.about["pareto"],
-        "sensitivity": findings.sensitivity is not None,
-        "goal": findings.goal is not None,
+def main_tables(findings: Findings) -> dict[str, PageTable]:
+    return {
+        "means": _designs(findings, ""),
+        "differences": _designs(findings, "_diff"),
+        "wearers": _wearers(findings),
     }
-    return [kind for kind in _PLOTS if has[kind]]
 
 
-def plot_study(findings: Findings, kind: str = "qos", metrics: Sequence[str] = ()) -> Figure:
-    if fold(kind) not in kinds(findings):
-        raise InputError(
-            f"{findings.about['name']}: {unknown('plot for this study:', kind, kinds(findings))}"
-        )
-    chosen = [prose.measure(findings, name) for name in metrics] or prose.moving(findings)
-    return _PLOTS[fold(kind)](findings, chosen)
+def overview(findings: Findings) -> Overview:
+    told = [*prose.answers(findings), f"After ± is half the interval. {prose.coverage(findings)}"]
+    return Overview(findings.about["name"], prose.subject(findings), prose.cautions(findings), told)
 
 
 def write_study_report(findings: Findings, folder: Path) -> None:
     """Writes a PNG file for each plot, and `report.html`."""
-    plots = {
-        kind: data_uri(save(plot_study(findings, kind), folder / f"{kind}.png")) for kind in kinds(findings)
-    }
     failed = findings.failed.head(20)
     write_page(
         "study/report.html",
@@ -63,32 +37,33 @@ def write_study_report(findings: Findings, folder: Path) -> None:
         subtitle=prose.subject(findings),
         synthetic=any(data["synthetic"] for data in findings.about["data"]),
         about=findings.about,
-        plots=plots,
+        plots=published(charts(findings), folder),
         answers=prose.answers(findings),
         cautions=prose.cautions(findings),
         coverage=prose.coverage(findings),
         curves=findings.series["design"].nunique(),
-        means=_designs(findings, ""),
-        differences=_designs(findings, "_diff"),
-        wearers=_wearers(findings),
         failures=PageTable(
             ["Run", "Design", "Cause"], failed[["run", "design", "error"]].astype(str).to_numpy().tolist()
         ),
+        **main_tables(findings),
     )
 
 
-def _wearers(findings: Findings) -> tuple[str, PageTable] | None:
-    """The study's first figure that has a worst value."""
+def _wearers(findings: Findings) -> PageTable:
+    """Of the study's first figure that has a worst value."""
     metric = next((each for each in prose.measures(findings) if each.better), None)
     if not (findings.about["wearers"] and metric and metric.name in findings.runs):
-        return None
+        return PageTable([], [])
     means = findings.by_wearer(metric.name).head(_MOST_ROWS)
     worst = means.min(axis=1) if metric.better == "max" else means.max(axis=1)
+    show = percent if metric.unit == "%" else metric.value
     rows: list[list[NumberCell | str]] = [
-        [str(design), *(number(value)._replace(text=metric.value(value)) for value in (worst[design], *own))]
-        for design, own in zip(means.index, means.to_numpy().tolist(), strict=True)
+        [prose.design_name(findings, design), *(number(value, show) for value in (lowest, *own))]
+        for design, lowest, own in zip(
+            findings.comparison.to_dict("records"), worst, means.to_numpy().tolist(), strict=False
+        )
     ]
-    return metric.title, PageTable(["Design", "Worst", *means.columns], rows)
+    return PageTable(["Design", f"{metric.title}, worst", *means.columns], rows)
 
 
 def _designs(findings: Findings, suffix: str) -> PageTable:

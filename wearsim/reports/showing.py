@@ -1,0 +1,88 @@
+"""What every kind of result offers: plots, tables, and a view in a notebook. Heavy imports wait until then."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack
+
+from wearsim.errors import InputError, fold, unknown
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from wearsim.reports.drawing.chart import Charts
+    from wearsim.reports.markup import Table
+    from wearsim.reports.page import PageTable
+
+T = TypeVar("T")
+
+
+class PlotOptions(TypedDict, total=False):
+    panel: str | int | None  # only this one, by its name or its place from 1
+    columns: int | None  # of a paper: 1 or 2
+    width: str | float | None  # or else a length such as "84 mm", or a number of inches
+    title: bool
+    ax: "Axes | None"  # to draw the panel on; by default the first panel
+
+
+class Overview(NamedTuple):
+    title: str
+    subject: str
+    warnings: Sequence[str]
+    findings: Sequence[str]
+
+
+def chosen(what: str, kind: str | None, offered: Mapping[str, T]) -> T:
+    """By default the first."""
+    by_kind = {fold(name): each for name, each in offered.items()}
+    if (kind := next(iter(offered), "") if kind is None else kind) and fold(kind) in by_kind:
+        return by_kind[fold(kind)]
+    if fold(kind).startswith("learning") and what == "plot":
+        raise InputError(
+            f"there is no plot {kind!r} here: it needs experts. Choose from {', '.join(offered)}"
+        )
+    raise InputError(unknown(what, kind, offered))
+
+
+class Showable:
+    @property
+    def plot_kinds(self) -> list[str]:
+        """The kinds that `plot` can draw of this result."""
+        return list(self._charts())
+
+    @property
+    def table_kinds(self) -> list[str]:
+        """The kinds that `table` can give of this result."""
+        return list(self._filled_tables())
+
+    def plot(self, kind: str | None = None, **options: Unpack[PlotOptions]) -> Any:
+        """A matplotlib figure of one of `plot_kinds`, by default the first. With `ax`, gives those axes instead.
+
+        The options are `columns` (1 or 2) or `width` ("84 mm"), `title`, `panel` and `ax`.
+        """
+        from wearsim.reports.drawing.request import render
+
+        return render(chosen("plot", kind, self._charts())(), **options)
+
+    def table(self, kind: str | None = None) -> "Table":
+        """One of `table_kinds`, by default the first. It has `to_latex()` and `to_markdown()`."""
+        from wearsim.reports.markup import Table
+
+        return Table(chosen("table", kind, self._filled_tables()))
+
+    def _repr_html_(self) -> str:
+        from wearsim.reports.page import templates
+
+        tables = self._filled_tables()
+        page, main = templates().get_template("notebook.html"), next(iter(tables.values()), {"rows": ()})
+        return page.render(overview=self._overview(), content=main, plots=self.plot_kinds, tables=tables)
+
+    def _filled_tables(self) -> dict[str, "PageTable"]:
+        return {kind: table for kind, table in self._tables().items() if table.rows}
+
+    def _charts(self) -> "Charts":
+        raise NotImplementedError
+
+    def _tables(self) -> Mapping[str, "PageTable"]:
+        raise NotImplementedError
+
+    def _overview(self) -> Overview:
+        raise NotImplementedError
