@@ -1,9 +1,11 @@
 """The manual's commands and code run as written, its links lead somewhere, and its references are complete."""
 
 import inspect
+import os
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,12 +24,13 @@ INSTALLING = ("make", "pip")  # these would run the tests again, or reinstall wh
 
 
 def run_command(line):
-    """wearsim's own run in this process, which saves importing torch for each."""
+    """wearsim's own run in this process, which saves importing torch for each, unless the shell redirects them."""
     program, *arguments = shlex.split(line, comments=True)
-    if program == "wearsim":
+    if program == "wearsim" and ">" not in arguments:
         assert not app(arguments, prog_name=program, standalone_mode=False), line
     elif program not in INSTALLING:
-        subprocess.run(line, shell=True, check=True)
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        subprocess.run(line, shell=True, check=True, env=os.environ | {"PATH": path})
 
 
 @pytest.mark.parametrize(
