@@ -34,6 +34,8 @@ def cases(scenarios):
         "a weak signal, rotating nodes": (day, FADING | {"policy": "rotate"}),
         "a weak signal, shedding each minute": (day, FADING | {"policy": "shed"}),
         "a weak signal, waking each minute": (day, FADING | {"policy": "wake_when_unsure"}),
+        "shedding each minute": (day, MONTH | {"policy": "shed"}),
+        "waking each minute": (day, MONTH | {"policy": "wake_when_unsure"}),
         "HuGaDB in recorded order, 30 days": (scenarios / "hugadb-week.yaml", MONTH),
         "an overloaded link": (day, MONTH | OVERLOADED),
         "cells, harvest and outages": ("sizing", {}),

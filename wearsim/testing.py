@@ -108,6 +108,13 @@ def check_policy(policy: Policy) -> None:
 
 def _situation(nodes: tuple[str, ...], times: np.ndarray, up: bool, confidence: float | None) -> Situation:
     count = len(nodes)
+    charge = np.linspace(0, 1, count)
     return Situation(
-        nodes, times, 5.0, lambda: np.full(count, up), lambda: np.linspace(0, 1, count), lambda: confidence
+        nodes,
+        times,
+        5.0,
+        lambda: np.full(count, up),
+        charge.copy,
+        lambda: confidence,
+        lambda share: charge >= share,
     )

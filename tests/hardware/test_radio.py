@@ -85,7 +85,7 @@ def test_the_fades_below_a_limit_are_those_of_the_whole_process():
 def test_slow_fades_start_stationary_and_run_on_across_blocks():
     process = GaussMarkov("chest", step=1, coherence=3000)
     assert np.std([process.draw(seed, 0, 1) for seed in range(400)]) == pytest.approx(1, abs=0.15)
-    drawn = np.concatenate([process.draw(1, block, BLOCK) for block in range(12)])
+    drawn = np.concatenate([process.draw(1, block, BLOCK) for block in range(12)], axis=1)
     assert np.abs(np.diff(drawn)).max() < 6 * math.sqrt(2 * (1 - 0.05 ** (1 / 3000)))
 
 

@@ -35,15 +35,16 @@ class Policy:
         return asleep if index % rule.sense_every == 0 else everyone
 
     def decide(self, everyone):
-        rule, now = self.rule, self.body.env.now
+        rule, up = self.rule, {number for number, node in enumerate(self.body.nodes) if not node.down}
         charge = [node.level / node.nominal for node in self.body.nodes]
         if rule.kind == "shed":
-            return {node for node in everyone if charge[node] >= rule.below} | self.fullest(charge, rule.keep)
+            awake = {node for node in everyone if charge[node] >= rule.below}
+            short = rule.keep - len(awake & up)
+            return awake | self.fullest(charge, up - awake, short) if short > 0 else awake
         if rule.kind == "fewest":
-            down = {number for number, node in enumerate(self.body.nodes) if node.down}
             known = zip(*(each.tolist() for each in self.body.shared.set_accuracy()), strict=True)
             sets = [({n for n in everyone if mask[n]}, accuracy) for mask, accuracy in known]
-            sets = [(nodes, accuracy) for nodes, accuracy in sets if not nodes & down]
+            sets = [(nodes, accuracy) for nodes, accuracy in sets if nodes <= up]
             good = [each for each in sets if each[1] >= max(accuracy for _, accuracy in sets) - rule.within]
             price = [math.exp(-20 * level) for level in charge]
             return min(good, key=lambda each: (sum(price[n] for n in each[0]), -each[1]), default=[everyone])[
@@ -51,10 +52,10 @@ class Policy:
             ]
         if self.confidence is not None and self.confidence < rule.confidence:
             return everyone
-        if self.ranked_at is None or now >= self.ranked_at + 600 * SECOND:
-            self.ranked_at, self.charge = now, charge
-        return self.fullest(self.charge, rule.awake)
+        return self.fullest(charge, up, rule.awake)
 
-    def fullest(self, charge, count):
-        ranks = [1 if node.down else -level for node, level in zip(self.body.nodes, charge, strict=True)]
-        return set(sorted(range(len(ranks)), key=ranks.__getitem__)[:count])
+    def fullest(self, charge, among, count):
+        now = self.body.env.now
+        if self.ranked_at is None or now >= self.ranked_at + 1800 * SECOND:
+            self.ranked_at, self.charge = now, charge
+        return set(sorted(among, key=lambda node: (-self.charge[node], node))[:count])

@@ -7,6 +7,7 @@ import torch
 
 from wearsim import seeds
 from wearsim.data.injection import Injector, faults_of, typical_of
+from wearsim.hardware.connection import GATEWAY, NODE
 from wearsim.results.outcomes import REASONS
 from wearsim.seeds import stream
 from wearsim.sim.prepare.setup import prepare
@@ -69,7 +70,7 @@ class Shared:
             zip(
                 lost.tolist(),
                 link.latency[:, place].tolist(),
-                *link.usage[:2, :, place].tolist(),
+                *(link.usage(row, slice(place, place + 1))[:, 0].tolist() for row in (NODE, GATEWAY)),
                 strict=True,
             )
         )

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from oracle.packets import Network, Node
 
-from wearsim.hardware.connection import LEVEL_DB
+from wearsim.hardware.connection import AIR, ARRIVED, LEVEL_DB, LEVELS, NODE
 from wearsim.hardware.node import Electronics
 from wearsim.hardware.work import Work
 from wearsim.scenario.hardware import Link, NodeElectronics
 from wearsim.sim.stages import flags
-from wearsim.sim.stages.link import AIR, ARRIVED, NODE, UNITS, RadioLink
+from wearsim.sim.stages.link import UNITS, RadioLink
 from wearsim.sim.stages.source import Block
 
 STEP = 2
@@ -31,13 +31,16 @@ def both(channels, steps=200, away=(), node=None, **keys):
     states[:, list(away)] = flags.OUT_OF_RANGE
     ours.open(Block(0, None, np.zeros(steps, int), np.zeros(steps, int)), states)
     ours.work(slice(0, steps))
-    usage, sensed = ours.usage.sum(axis=(1, 2)) / UNITS, steps * sum(each.payload for each in radios)
+    usage, sensed = (
+        ours.total_usage(slice(0, steps)).sum(axis=1) / UNITS,
+        steps * sum(each.payload for each in radios),
+    )
     latency = np.median(ours.latency[states == 0]) / 1e6 if (states == 0).any() else np.nan
     fast = (states == 0).mean(), usage[ARRIVED] / sensed, usage[AIR] / steps / STEP, usage[NODE], latency
 
     nodes = []
     for each, own, levels in zip(radios, ours._connections, ours._levels.astype(int), strict=True):
-        fades = (levels - own.mean_level) * LEVEL_DB + 100 * (levels == own.levels - 1)
+        fades = (levels - own.mean_level) * LEVEL_DB + 100 * (levels == LEVELS - 1)
         nodes.append(
             Node(each, [each.success(fades, empty) for empty in (0, 1)], np.isin(range(steps), away))
         )

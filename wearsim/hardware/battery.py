@@ -117,24 +117,24 @@ class Battery:
             self._used_otherwise["ageing"] += max(self.level - self.capacity, 0)
             self.level = min(self.level, self.capacity)
 
-    def windows_before_empty(self, most_energy: int, harvest: Nanojoules | None) -> float:
-        """How many windows it is sure to outlast. `harvest` starts with the next."""
+    def windows_above(self, floor: int, most_energy: int, harvest: Nanojoules | None) -> float:
+        """For how many windows it is sure to stay above that level. `harvest` starts with the next."""
         if self._charge or not (drain := self._most_drain(most_energy)):
             return math.inf
-        windows = (self.level - self.floor) // drain
+        windows = (self.level - floor) // drain
         if harvest is None or not len(harvest) or windows >= _LOOKAHEAD:
             return windows
         # Harvest may keep a small battery nearly empty for long, and its device need not wake for each window.
         lowest = self._levels(np.full(min(len(harvest), _LOOKAHEAD), min(drain, MOST_ENERGY)), harvest)[0]
-        return max(windows, int(np.argmax(np.r_[lowest <= self.floor, True])) + 1)
+        return max(windows, int(np.argmax(np.append(lowest <= floor, True))) + 1)
 
-    def sure_to_give(self, most_energy: int) -> tuple[int, int]:
-        """The energy left if no window takes over `most_energy`, and what each window loses beside its own."""
-        return int((self.level - self.floor) / (1 + most_energy * self._strain)), self._leak + 1
+    def sure_to_give(self, floor: int, most_energy: int) -> tuple[int, int]:
+        """The energy above `floor` if no window takes over `most_energy`, and what each loses beside its own."""
+        return int((self.level - floor) / (1 + most_energy * self._strain)), self._leak + 1
 
-    def windows_before_restart(self, harvest: Nanojoules | None) -> float:
-        """How many windows it is sure to need. `harvest` starts with the next."""
-        missing = self.restart_level - self.level
+    def windows_below(self, level: int, harvest: Nanojoules | None) -> float:
+        """How many windows it is sure to need to reach that level. `harvest` starts with the next."""
+        missing = level - self.level
         if self._charge:
             return missing // (math.ceil(self._charge_per_window) + 1)
         return math.inf if harvest is None else int(harvest[:_LOOKAHEAD].cumsum().searchsorted(missing)) + 1

@@ -32,13 +32,13 @@ class Fades:
 
     def __init__(self, node: str, step: float, coherence: float) -> None:
         # The power's correlation is the square of that of its two components.
-        self._components = [GaussMarkov(f"{node}.{part}", step, 2 * coherence) for part in ("i", "q")]
+        self._components = GaussMarkov(node, step, 2 * coherence)
 
     def below(
         self, limit: float, seed: int, block: int, count: int
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """Of the first `count` windows of a block, those whose fade is below `limit`, and their fades."""
-        first, second = (component.draw(seed, block, count) for component in self._components)
+        first, second = self._components.draw(seed, block, count)
         power = (first * first + second * second) / 2
         (windows,) = (power < math.exp(min(limit + _TO_UNIT_MEAN_POWER, 40) * _LOG_EXPONENTIAL_SD)).nonzero()
         return windows, np.log(
@@ -47,20 +47,24 @@ class Fades:
 
 
 class GaussMarkov:
-    """A stationary Gaussian process of unit variance, with a value for each window. Blocks come in order."""
+    """Two independent stationary Gaussian processes of unit variance, with a value for each window."""
 
     def __init__(self, node: str, step: float, coherence: float) -> None:
-        self._node, self._last = node, 0.0
+        self._node, self._last = node, np.zeros((2, 1), np.float32)
         self._correlation: float = _CORRELATION_AFTER_COHERENCE ** (step / coherence)
 
     def draw(self, seed: int, block: int, count: int) -> NDArray[np.float32]:
-        noise = stream(seed, self._node, "fading", block).standard_normal(count, np.float32)
-        fades = noise * math.sqrt(1 - self._correlation**2)
-        fades[:1] = fades[:1] + self._correlation * self._last if block else noise[:1]
+        """Blocks come in order."""
+        # Box and Muller's pairs take a third of the time of numpy's own normals, which a long run notices.
+        first, second = stream(seed, self._node, "fading", block).random((count, 2), np.float32).T
+        angles = second * np.float32(2 * math.pi)
+        noise = np.sqrt(-2 * np.log(1 - first)) * np.array([np.cos(angles), np.sin(angles)])
+        fades: NDArray[np.float32] = noise * math.sqrt(1 - self._correlation**2)
+        fades[:, :1] = fades[:, :1] + self._correlation * self._last if block else noise[:, :1]
         # Each pass doubles how far back a value remembers. `scipy.signal` would add a second of imports to a run.
         reach = 1
         while reach < count and (weight := self._correlation**reach) > 1e-8:
-            fades[reach:] += weight * fades[:-reach]
+            fades[:, reach:] += weight * fades[:, :-reach]
             reach *= 2
-        self._last = float(fades[-1]) if count else self._last
+        self._last = fades[:, -1:].copy()
         return fades

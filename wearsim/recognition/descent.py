@@ -84,6 +84,8 @@ def minimise(
 def in_chunks(function: Callable[..., Tensor], *inputs: Tensor, size: int = 256) -> Tensor:
     """Apply `function` to rows a few at a time, which keeps memory flat and the work in cache."""
     with torch.no_grad():
+        if len(inputs[0]) <= size:
+            return function(*inputs)
         return torch.cat(
             [function(*chunk) for chunk in zip(*(torch.split(rows, size) for rows in inputs), strict=True)]
         )

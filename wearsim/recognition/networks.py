@@ -57,7 +57,9 @@ class Branched(Network):
         for index, filters in enumerate(recipe.filters):
             stride = math.ceil(length / 64) if index == 0 else 2
             kernel = max(5, 2 * stride + 1)
-            self.layers.extend([Convolution(inputs, filters, kernel, rng, stride, self.nodes), nn.ReLU()])
+            self.layers.extend(
+                [Convolution(inputs, filters, kernel, rng, stride, self.nodes), nn.ReLU(inplace=True)]
+            )
             inputs, length = filters, math.ceil(length / stride)
             self.shapes.append((filters, kernel, length))
         # Sums over time, flat and sloped: the slopes keep the order of events, which tells gestures apart.

@@ -118,10 +118,11 @@ class Cursor:
     """How far through the block someone has worked."""
 
     def __init__(self, clock: Clock) -> None:
-        self._clock, self._next = clock, 0
+        self._clock, self.next = clock, 0
+        """The number of the first window that they have not."""
 
     def advance(self) -> slice | None:
         """The block's windows that have closed since the last call, if any."""
         first, closed = self._clock.block.start, self._clock.closed
-        start, self._next = self._next - first, first + closed
+        start, self.next = self.next - first, first + closed
         return slice(start, closed) if closed > start else None

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wearsim.hardware.battery import NANO
+from wearsim.hardware.connection import AIR, ARRIVED, RETRIES
 from wearsim.results.intervals import intervals
 from wearsim.results.outcomes import OUTCOMES, REASONS
 from wearsim.results.statistics import macro_f1, ratio, ratios
@@ -17,7 +18,8 @@ from wearsim.sim.monitor.monitor import Monitor
 from wearsim.sim.monitor.recovery import recoveries
 from wearsim.sim.processes.device import Device
 from wearsim.sim.processes.learner import ActiveLearning
-from wearsim.sim.stages import flags, link
+from wearsim.sim.stages import flags
+from wearsim.sim.stages.link import UNITS
 
 _PERCENTILES = {"median": 0.5, "p95": 0.95, "p99": 0.99}
 
@@ -59,9 +61,7 @@ def summary(monitor: Monitor, scenario: Scenario, order: str, about: dict[str, A
             for node, lost in zip(nodes, totals.blame, strict=True)
         },
         "link": {
-            "airtime": ratio(
-                totals.usage[link.AIR].sum() / link.UNITS[link.AIR], totals.windows * clock.step / SECOND
-            ),
+            "airtime": ratio(totals.usage[AIR].sum() / UNITS[AIR], totals.windows * clock.step / SECOND),
             "interval_s": round(monitor.gateway.radio.link.cycle, 6),
         },
         "activities": activities,
@@ -105,13 +105,13 @@ def _devices(monitor: Monitor) -> dict[str, Any]:
     totals = monitor.totals
     for node in monitor.gateway.nodes:
         in_time, sent = totals.in_time[node.index], totals.sent[node.index]
-        usage = totals.usage[:, node.index] / link.UNITS
+        usage = totals.usage[:, node.index] / UNITS
         sensed = node.electronics.payload * (sent + totals.sensed_steps[node.index] * node.sends_samples)
-        arrived = ratio(usage[link.ARRIVED], sensed)
+        arrived = ratio(usage[ARRIVED], sensed)
         devices[node.name] |= {
             "delivery_ratio": ratio(in_time, sent),
             "arrival_ratio": arrived and min(round(arrived, 9), 1.0),
-            "mean_retries": ratio(usage[link.RETRIES], sent),
+            "mean_retries": ratio(usage[RETRIES], sent),
             "faults": _faults(*totals.checks[:, node.index].tolist()),
         }
         if not node.is_ever_worn:

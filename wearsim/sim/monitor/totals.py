@@ -12,7 +12,7 @@ from wearsim.sim.monitor.scoring import Scores
 from wearsim.sim.prepare.pool import Pool
 from wearsim.sim.stages import flags
 from wearsim.sim.stages.flags import Flags
-from wearsim.sim.stages.link import AIR, UNITS, RadioLink
+from wearsim.sim.stages.link import UNITS, RadioLink
 from wearsim.sim.stages.masks import Integers, unpack
 
 STATES = 1 + len(REASONS)  # present, or missing for a reason
@@ -85,7 +85,7 @@ class Totals:
             )
 
     def add_traffic(self, link: RadioLink, span: slice, states: Flags, latency: Ticks) -> None:
-        self.usage[AIR:] += link.usage[AIR:, :, span].sum(axis=2)
+        self.usage += link.total_usage(span)
         self.sent += np.count_nonzero(states & flags.SILENT == 0, axis=1)
         self.in_time += np.count_nonzero(states & (flags.ALL ^ flags.OFF_BODY) == 0, axis=1)
         self.sensed_steps += link.extra_steps[:, span].sum(axis=1)

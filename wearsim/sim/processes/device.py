@@ -1,5 +1,6 @@
 """What the nodes and the gateway have in common: a battery that runs flat, a charger, and harvest."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,6 +36,17 @@ class Surroundings(NamedTuple):
     lead: float  # the steps that a window reaches back beyond its own
 
 
+class _Gauge(NamedTuple):
+    """On which side of a state of charge a battery is sure to stay, unless its device's process wakes first."""
+
+    share: float
+    is_above: bool
+    until: float
+
+
+_UNREAD = _Gauge(0, True, 0)
+
+
 class Device(ABC):
     """It works through windows in arrears, a span at a time: whoever needs its state calls `catch_up` first.
 
@@ -57,6 +69,7 @@ class Device(ABC):
             for source in settings.harvest
         ]
         self._charging, self._chargers, self._cursor = settings.charging, 0, Cursor(clock)
+        self._gauge = _UNREAD
         self._life = clock.env.process(self.live())
 
     @abstractmethod
@@ -71,12 +84,12 @@ class Device(ABC):
 
     def work_until_flat(self) -> Process:
         while not self.battery.empty:
-            yield from self._wait(self._sure_to_last())
+            yield from self._wait(self._sure_to_stay_above(self.battery.floor))
         self._run_flat()
 
     def wait_until_recharged(self) -> Process:
         while self.battery.level < self.battery.restart_level:
-            yield from self._wait(self.battery.windows_before_restart(self._harvest_from(self.clock.closed)))
+            yield from self._wait(self._sure_to_stay_below(self.battery.restart_level))
         self.status.come_up(flags.FLAT)
 
     def charge_on_schedule(self) -> None:
@@ -127,6 +140,18 @@ class Device(ABC):
             self.status.flags[span.stop - 1] |= flags.FLAT
         return lasted
 
+    def is_charged_to(self, share: float, now: int) -> bool:
+        """Policies ask this often, so it catches up only once the answer could have changed."""
+        if share != self._gauge.share or now >= self._gauge.until:
+            self.catch_up()
+            level = share * self.battery.nominal
+            if is_above := self.battery.level / self.battery.nominal >= share:
+                windows = self._sure_to_stay_above(math.ceil(level) + 1)
+            else:
+                windows = self._sure_to_stay_below(math.floor(level) - 1)
+            self._gauge = _Gauge(share, is_above, now + windows * self.clock.step)
+        return self._gauge.is_above
+
     @property
     def is_up(self) -> bool:
         """A job may have emptied the battery this very instant, before the device has run flat."""
@@ -160,9 +185,12 @@ class Device(ABC):
             return None
         return self._harvest[window:]
 
-    def _sure_to_last(self) -> float:
+    def _sure_to_stay_below(self, level: int) -> float:
+        return self.battery.windows_below(level, self._harvest_from(self.clock.closed))
+
+    def _sure_to_stay_above(self, level: int) -> float:
         energy = 0 if self.status.down & flags.POWERLESS else self.most_energy
-        return self.battery.windows_before_empty(energy, self._harvest_from(self.clock.closed))
+        return self.battery.windows_above(level, energy, self._harvest_from(self.clock.closed))
 
     def _wait(self, windows: float) -> Process:
         """Let up to that many windows go by, and work through them."""
@@ -173,6 +201,7 @@ class Device(ABC):
         with suppress(simpy.Interrupt):
             yield clock.after(max(int(min(windows, longest)), 1), self._rank)
         self.catch_up()
+        self._gauge = _UNREAD
 
     def _run_flat(self) -> None:
         self.status.go_down(flags.FLAT)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wearsim.hardware.battery import Nanojoules, nanojoules
+from wearsim.hardware.connection import GATEWAY as RECEIVING
 from wearsim.hardware.processor import Processor
 from wearsim.hardware.work import Cost
 from wearsim.scenario import schema
@@ -21,7 +22,6 @@ from wearsim.sim.stages.costs import ProcessingCosts
 from wearsim.sim.stages.faults import FaultyNodes
 from wearsim.sim.stages.flags import Flags
 from wearsim.sim.stages.inference import NO_ANSWER, VIEW_SHIFT, CachedInference, InOrder, Predictions
-from wearsim.sim.stages.link import GATEWAY as RECEIVING
 from wearsim.sim.stages.masks import Integers, pack
 from wearsim.sim.stages.smoothing import Smoother
 from wearsim.sim.stages.source import Block
@@ -127,7 +127,7 @@ class Gateway(Device):
             masks[self.status.flags[span] != 0] = 0  # it was off when these windows began
         waits = link.latency[:, span] * ((states & (flags.AWAY | flags.ASLEEP)) == 0)
         ready = waits.max(axis=0) + self.block.starts[span] + self.clock.step
-        return masks, ready, link.usage[RECEIVING, :, span].sum(axis=0)
+        return masks, ready, link.usage(RECEIVING, span).sum(axis=0)
 
     def on_charger(self, plugged: bool) -> None:
         """The gateway works while it charges."""
@@ -166,15 +166,31 @@ class Gateway(Device):
 
     def confidence(self) -> float | None:
         """In the latest window that any node was awake for: 0 if it got no answer, None if the gateway was off."""
-        self.catch_up()
         closed = self.clock.closed
         for window in range(closed - 1, self._consulted - 1, -1):
-            if self.answers.masks[window] or not (self.node_flags[:, window] & flags.ASLEEP).all():
-                is_off = self.status.flags[window]
-                self._earlier_confidence = None if is_off else float(self.answers.confidence[window])
+            if not all(state & flags.ASLEEP for state in self.node_flags[:, window].tolist()):
+                self._earlier_confidence = None if self.status.flags[window] else self._confidence_in(window)
                 break
         self._consulted = closed
         return self._earlier_confidence
+
+    def _confidence_in(self, window: int) -> float:
+        """A policy may ask each minute. Where no other window bears on this one, the rest can wait."""
+        step, link, unworked = self.clock.step, self.radio.link, self._cursor.next
+        most_wait = link.deadline + (self._waking.most_wait if self._waking else 0)
+        has_room = self._backlog.has_room((unworked + 1) * step, step, most_wait, self._costs.most_time)
+        if self._smoother or self._in_order or not has_room or self.block.first + window < unworked:
+            self.catch_up()
+            return float(self.answers.confidence[window])
+        if not link.will_deliver(mask := self._reporting(window), window):
+            self.radio.catch_up()
+            mask = self._reporting(window)
+        return self.inference.confidence(
+            mask | self._views.item(window) << VIEW_SHIFT, self.block.cases.item(window)
+        )
+
+    def _reporting(self, window: int) -> int:
+        return sum(1 << node for node, state in enumerate(self.node_flags[:, window].tolist()) if not state)
 
     def start_block(self, block: Block, node_flags: Flags) -> None:
         count = len(block.cases)

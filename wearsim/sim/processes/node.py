@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from wearsim.hardware.battery import nanojoules
+from wearsim.hardware.connection import NODE
 from wearsim.hardware.node import Electronics
 from wearsim.scenario import schema
 from wearsim.sim.engine.calendar import SECOND, Spells
@@ -14,7 +15,6 @@ from wearsim.sim.engine.clock import Process, Rank
 from wearsim.sim.processes.device import Device, Surroundings
 from wearsim.sim.processes.radio import SharedRadio
 from wearsim.sim.stages import flags
-from wearsim.sim.stages.link import NODE
 
 _SENSING, _RADIO = 1, 3
 _SENSES = (flags.EVERY_STATE & flags.SILENT) == 0
@@ -62,19 +62,19 @@ class Node(Device):
         """Sense, encode if that is done here, send, and pay."""
         energy, link = self._energy.take(self.status.flags[span], axis=1), self._radio.link
         self._radio.catch_up()
-        energy[_RADIO] = link.usage[NODE, self.index, span]
+        energy[_RADIO] = link.usage(NODE, span, self.index)
         if self.around.lead:  # after a pause, a window also pays for the steps before its own
             energy[_SENSING] += np.rint(link.extra_steps[self.index, span] * energy[_SENSING]).astype(
                 np.int64
             )
         self.pay(span, energy)
 
-    def _sure_to_last(self) -> float:
+    def _sure_to_stay_above(self, level: int) -> float:
         """The radio's worst step costs a thousand usual ones, so the link is asked what is really ahead."""
-        windows, clock, link = super()._sure_to_last(), self.clock, self._radio.link
+        windows, clock, link = super()._sure_to_stay_above(level), self.clock, self._radio.link
         if windows >= len(clock.block) - clock.closed or self._harvest is not None:
             return windows
-        energy, loss = self.battery.sure_to_give(self.most_energy)
+        energy, loss = self.battery.sure_to_give(level, self.most_energy)
         other = self.most_energy - int(link.most[NODE, self.index]) + loss
         return max(windows, link.windows_within(self.index, clock.closed, energy, other))
 

@@ -19,7 +19,7 @@ Awake = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Situation:
-    """What a policy decides on. The three functions tell how things stand now; call only those you need."""
+    """What a policy decides on. The functions tell how things stand now; call only those you need."""
 
     nodes: tuple[str, ...]
     times: NDArray[np.float64]
@@ -32,6 +32,8 @@ class Situation:
     """By node: its state of charge, from 0 to 1."""
     confidence: Callable[[], float | None]
     """The probability of the latest answer: 0 if there was none, None while the gateway is off."""
+    charged_to: Callable[[float], NDArray[np.bool_]]
+    """By node: whether its state of charge is at least that. It keeps a run much faster than `charge` does."""
 
 
 class Policy(ABC):
@@ -69,35 +71,45 @@ class _Rotate(Policy):
         return by_turn[middles // turn % len(nodes)]
 
 
-def _fullest(charge: NDArray[np.float64], up: Awake, count: int) -> Awake:
-    fullest = np.zeros(len(charge), bool)
-    fullest[np.where(up, -charge, 1).argsort(kind="stable")[:count]] = True
-    return fullest
+class _Ranking:
+    """The nodes in order of their charge. That moves slowly, so it is read only every half hour."""
+
+    _HOLDS = 1800
+
+    def __init__(self) -> None:
+        self._order: list[int] = []
+        self._read_at = -np.inf
+
+    def fullest(self, situation: Situation, among: Awake, count: int) -> Awake:
+        if situation.times[0] >= self._read_at + self._HOLDS:
+            self._order = np.argsort(-situation.charge(), kind="stable").tolist()
+            self._read_at = situation.times[0]
+        fullest, allowed = np.zeros(len(among), bool), among.tolist()
+        for node in [node for node in self._order if allowed[node]][:count]:
+            fullest[node] = True
+        return fullest
 
 
 class _Shed(Policy):
     def __init__(self, rule: settings.Shed) -> None:
-        self.rule, self.interval = rule, rule.interval
+        self.rule, self.interval, self.ranking = rule, rule.interval, _Ranking()
 
     def awake(self, situation: Situation) -> Awake:
-        charge = situation.charge()
-        return (charge >= self.rule.below) | _fullest(charge, situation.up(), self.rule.keep)
+        charged, up = situation.charged_to(self.rule.below), situation.up()
+        if (short := self.rule.keep - np.count_nonzero(charged & up)) <= 0:
+            return charged
+        return charged | self.ranking.fullest(situation, up & ~charged, int(short))
 
 
 class _WakeWhenUnsure(Policy):
-    _RANKING_HOLDS = 600  # seconds; charge moves slowly
-
     def __init__(self, rule: settings.WakeWhenUnsure) -> None:
-        self.rule, self.interval = rule, rule.interval
-        self.charge, self.read_at = np.empty(0), -np.inf
+        self.rule, self.interval, self.ranking = rule, rule.interval, _Ranking()
 
     def awake(self, situation: Situation) -> Awake:
         confidence = situation.confidence()
         if confidence is not None and confidence < self.rule.confidence:
             return np.ones(len(situation.nodes), bool)
-        if situation.times[0] >= self.read_at + self._RANKING_HOLDS:
-            self.charge, self.read_at = situation.charge(), situation.times[0]
-        return _fullest(self.charge, situation.up(), self.rule.awake)
+        return self.ranking.fullest(situation, situation.up(), self.rule.awake)
 
 
 class _Fewest(Policy):

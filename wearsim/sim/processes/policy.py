@@ -13,6 +13,8 @@ from wearsim.sim.processes.gateway import Gateway
 from wearsim.sim.processes.policies import Policy, Situation
 from wearsim.sim.stages import flags
 
+_ASLEEP = flags.Flag(flags.ASLEEP)
+
 
 class PowerManager:
     def __init__(self, clock: Clock, policy: Policy, sense_every: int, gateway: Gateway, lead: float) -> None:
@@ -27,22 +29,26 @@ class PowerManager:
         clock, interval = self._clock, self._policy.interval
         stride = max(round(ticks(interval) / clock.step), 1) if interval else clock.end
         yield clock.after(0, Rank.POLICY)
-        while windows := clock.block[clock.closed :]:
+        while windows := clock.block[(closed := clock.closed) :]:
             windows = windows[: stride - windows.start % stride]
-            span = slice(clock.closed, clock.closed + len(windows))
+            span = slice(closed, closed + len(windows))
             asleep = ~self._decide(span)
             if self._filling:
                 asleep = self._while_filling(asleep, windows)
             if self._sense_every > 1:
                 asleep = asleep | (np.arange(windows.start, windows.stop) % self._sense_every > 0)
-            self._gateway.node_flags[:, span] |= asleep * flags.Flag(flags.ASLEEP)
+            if np.count_nonzero(asleep):
+                states = self._gateway.node_flags[:, span]
+                states |= asleep * _ASLEEP
             yield clock.after(len(windows), Rank.POLICY)
 
     def _decide(self, span: slice) -> NDArray[np.bool_]:
         """Who is awake, shaped (node, window) or (node, 1)."""
         gateway, nodes, count = self._gateway, len(self._nodes), span.stop - span.start
         times, step = gateway.block.starts[span] / SECOND, self._clock.step / SECOND
-        situation = Situation(self._names, times, step, self._up, self._charge, gateway.confidence)
+        situation = Situation(
+            self._names, times, step, self._up, self._charge, gateway.confidence, self._charged_to
+        )
         awake = np.asarray(self._policy.awake(situation))
         if awake.dtype != bool or awake.shape not in ((nodes,), (count, nodes)):
             raise SettingError("policy", f"awake must give booleans shaped ({nodes},) or ({count}, {nodes})")
@@ -57,6 +63,10 @@ class PowerManager:
         for node in self._nodes:
             node.catch_up()
         return np.array([node.battery.level / node.battery.nominal for node in self._nodes])
+
+    def _charged_to(self, share: float) -> NDArray[np.bool_]:
+        now = self._clock.now
+        return np.array([node.is_charged_to(share, now) for node in self._nodes])
 
     def _up(self) -> NDArray[np.bool_]:
         return np.array([not node.status.down for node in self._nodes])

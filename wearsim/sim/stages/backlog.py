@@ -38,6 +38,14 @@ class Backlog:
         self.busy_until = max(self.busy_until, ready) + service
         return self.busy_until
 
+    def has_room(self, now: int, step: int, most_wait: int, most_service: int) -> bool:
+        """Whether it is sure to drop none of the windows that close from `now` on, unless a job comes between.
+
+        Each is ready at most `most_wait` after it closes.
+        """
+        keeps_up = most_service <= step and most_wait + most_service <= (self.buffer + 1) * step
+        return keeps_up and self.busy_until <= now
+
     def occupy(self, now: int, service: int) -> int:
         """Take on a job other than a window, and tell when it is done."""
         self.busy_until = max(self.busy_until, now) + service

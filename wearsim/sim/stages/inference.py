@@ -20,7 +20,7 @@ Encoder = Callable[[Integers, Integers], Encoded]
 VIEW_SHIFT = 32
 NO_ANSWER, _UNKNOWN = -1, -2
 # Every batch has this size, so that rounding does not depend on how a run's windows were grouped.
-_BATCH = 128
+_BATCH = 256
 _MOST_KEPT = 2**25
 
 
@@ -44,6 +44,7 @@ class Predictions(NamedTuple):
         return self
 
 
+@torch.inference_mode()
 def predict(
     model: Recogniser, encoder: Encoder, arrivals: Integers, cases: Integers, columns: int
 ) -> Predictions:
@@ -51,7 +52,7 @@ def predict(
     predictions = Predictions.blank(len(cases), columns, NO_ANSWER)
     (answered,) = model.answers_with(present).nonzero()
     for start in range(0, len(answered), _BATCH):
-        batch = np.resize(answered[start : start + _BATCH], _BATCH)
+        batch = answered.take(np.arange(start, start + _BATCH), mode="clip")
         windows = encoder(arrivals[batch] >> VIEW_SHIFT, cases[batch])
         trusted = model.trusted(windows, torch.from_numpy(present[batch]))
         probabilities = model.probabilities(windows, trusted)
@@ -97,6 +98,13 @@ class CachedInference:
             self._work_out(np.unique(places[labels == _UNKNOWN]))
             labels = self._known.labels.take(places)
         return Predictions(labels, *(column.take(places, axis=0) for column in self._known.columns[1:]))
+
+    def confidence(self, arrival: int, case: int) -> float:
+        """That of one window, without the cost of arrays where it is known."""
+        slot = self._slots.of.get(arrival)
+        if slot is None or self._known.labels[place := slot * self._cases + case] == _UNKNOWN:
+            return float(self.predict(np.array([arrival]), np.array([case])).confidence[0])
+        return float(self._known.confidence[place])
 
     def _work_out(self, places: Integers) -> None:
         # The last batch is filled up with the cases that follow, which are the likeliest to come next.

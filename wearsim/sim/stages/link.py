@@ -1,7 +1,7 @@
 """The gateway's one radio: which windows reach it in time, and what that costs both ends.
 
-Nearly all steps are *clear*: the node's queue is empty before and after, so its usage is a row of a table. Only the
-steps around a fade, an overload or a spell out of range go through `Connection.carry`.
+Nearly all steps are *clear*: the node's queue is empty before and after, so its usage is a column of a table. Only
+the steps around a fade, an overload or a spell out of range go through `SendQueues.carry`.
 """
 
 import math
@@ -15,7 +15,8 @@ from wearsim.hardware import ble, schedule
 from wearsim.hardware.battery import NANO, nanojoules
 from wearsim.hardware.ble import Floats
 from wearsim.hardware.channel import Fades
-from wearsim.hardware.connection import LEVEL_DB, Connection, Steps, Usage
+from wearsim.hardware.connection import LEVEL_DB, LEVELS, NODE, Conditions, Connection
+from wearsim.hardware.queues import SendQueues, Steps, clamped_sums
 from wearsim.hardware.radio import Radio
 from wearsim.scenario.hardware import Link
 from wearsim.seeds import BLOCK, stream
@@ -26,18 +27,18 @@ from wearsim.sim.stages.masks import Integers, pack, unpack
 from wearsim.sim.stages.overlap import Overlap
 from wearsim.sim.stages.source import Block, by_label
 
-# The rows of usage, in whole units so that sums do not depend on their order.
-NODE, GATEWAY, AIR, RETRIES, ARRIVED = range(5)
 UNITS = np.array([NANO, NANO, NANO, 1e6, 1e3])
-_SENDS = (flags.EVERY_STATE & flags.SILENT) == 0
-_IDLE_ROW = np.where(flags.EVERY_STATE & flags.OFF, -1, -2)  # off, or dozing; from the end of a node's table
+"""Of the rows of a usage. They are whole, so that sums do not depend on their order."""
+_DOZING, _OFF = LEVELS, LEVELS + 1  # a node's columns in the table, after those of its levels
+_IDLE = np.select(
+    [flags.EVERY_STATE & flags.OFF > 0, flags.EVERY_STATE & flags.ASLEEP > 0], [_OFF, _DOZING], 0
+).astype(np.uint8)
+_AT_ONCE = 4096  # steps that are carried, so that their arrays stay in the processor's cache
 
 
 class RadioLink:
-    """For the block's windows, shaped (node, window)."""
+    """Its arrays are for the block's windows, shaped (node, window)."""
 
-    usage: Integers
-    """With a row for each of NODE to ARRIVED, once `work` has been through them."""
     latency: Integers
     """How long the gateway waits after the window's close."""
     extra_steps: Floats
@@ -53,6 +54,7 @@ class RadioLink:
         seed: int,
     ) -> None:
         self._settings, self._step, self._lead, self._seed = settings, step, lead, seed
+        self.deadline, self._radios = ticks(settings.deadline), radios
         self._depths = by_label(settings.fading.activities, activities, 1) if settings.fading else None
         exchange = np.array([radio.exchange_s for radio in radios])
         load = np.array([radio.packets for radio in radios]) * exchange / step / max(1 - settings.loss, 0.01)
@@ -60,13 +62,15 @@ class RadioLink:
         self._demands = schedule.Demands(load, exchange, longest, ble.PHYS[settings.phy].exchange_s())
         self.cycle = schedule.cycle(self._demands, settings.interval)
         self._connections = [Connection(radio, settings, step, self.cycle) for radio in radios]
+        self._queues = SendQueues(self._connections, settings, step)
         self._fades = [Fades(radio.name, step, radio.coherence) for radio in radios]
         self._overlaps = [Overlap(lead) for _ in radios]
         self._attempts = lru_cache(4096)(self._attempts_among)
         self._everyone = self._connected = 2 ** len(radios) - 1
+        self._streams = np.array([radio.streams for radio in radios])
         self._tabulate()
-        self._unsettled = np.full(len(radios), -1)  # the last window that each node's trouble may reach
-        self._last_unsettled = -1
+        self._bound_energy()
+        self._is_settled = True
 
     def _attempts_among(self, mask: int) -> Floats:
         """By node and level, while the nodes of `mask` are connected. The others leave them their share."""
@@ -74,103 +78,130 @@ class RadioLink:
         load, exchange, longest, empty = self._demands
         own = schedule.Demands(load[present], exchange[present], longest[present], empty)
         cycle, room = schedule.shares(own, self._settings.interval)
-        attempts = np.zeros((len(present), self._connections[0].levels))
+        attempts = np.zeros((len(present), LEVELS))
         for node, exchanges in zip(np.flatnonzero(present).tolist(), room.tolist(), strict=True):
             attempts[node] = self._connections[node].attempts(cycle, exchanges)
         return attempts if mask == self._everyone else np.maximum(attempts, self._attempts(self._everyone))
 
     def _tabulate(self) -> None:
-        attempts, rooms = (
-            self._attempts(self._everyone),
-            schedule.shares(self._demands, self._settings.interval)[1],
-        )
-        tables, self._tails, self._is_clear, self._settles = [], [], [], []
-        self.most = np.zeros((2, len(attempts)), np.int64)
+        connections, rooms = self._connections, schedule.shares(self._demands, self._settings.interval)[1]
+        own = Conditions.of(np.stack([each.conditions for each in connections], axis=1))
+        spare = own.capacity(self._attempts(self._everyone)) - own.payload
+        self._surplus = spare[:, -1] // 2  # the bytes of a backlog that a clear step is sure to send
+        self._is_clear = (spare >= self._surplus[:, None]) & (self._surplus[:, None] > 0)
+        draining = own.memory[:, 0] / np.maximum(self._surplus, 1)
+        self._settles = np.minimum(draining + own.reconnect_s[:, 0] / self._step + 2, 2**30).astype(np.int32)
+        self._tails = [each.tail(room) for each, room in zip(connections, rooms, strict=True)]
+        tables = [np.column_stack([each.sending(), each.dozing(), 0 * UNITS]) for each in connections]
+        self._clear = _whole(np.hstack(tables))
+        self._starts = np.arange(len(tables), dtype=np.int32)[:, None] * (_OFF + 1)
+
+    def _bound_energy(self) -> None:
+        self.most = np.zeros((2, len(self._radios)), np.int64)
         """The energy that a step may take of each node, and of the gateway for it."""
-        self._usual: list[
-            tuple[float, float]
-        ] = []  # nJ at most, unless its signal is weak: a step's, and a byte's
-        for node, own in enumerate(self._connections):
-            radio, levels = own.radio, np.arange(own.levels)
-            capacity, step = own.capacity(attempts[node], levels), np.full(own.levels, self._step)
-            surplus = (capacity[-1] - radio.payload) // 2
-            self._is_clear.append((capacity - radio.payload >= surplus) & (surplus > 0))
-            self._settles.append(
-                math.ceil(radio.memory / max(surplus, 1) + radio.reconnect_s / self._step) + 1
-            )
-            self._tails.append(own.tail(rooms[node]))
-            sending = own.usage(radio.packets * own.tries, radio.payload + 0 * step, levels, step)
-            tables.append(_whole(np.column_stack([np.array(sending), own.dozing(), np.zeros(len(UNITS))])))
+        self._usual: list[tuple[float, float]] = []  # nJ at most of a clear step, and of a byte
+        step, steps = self._step, math.ceil(1 + self._lead)
+        for node, radio in enumerate(self._radios):
             # At worst it fills every event that it could get, for each step of a window, and reconnects.
-            most = np.array(
-                min(self._step / self._settings.interval * radio.room, self._step / radio.exchange_s)
-            )
+            most = np.array(min(step / self._settings.interval * radio.room, step / radio.exchange_s))
             for row, end in enumerate((radio.node, radio.gateway)):
-                busy = end.joules(step[0] / self.cycle, most, 0 * most, step[0]) + end.seeking_w * self._step
-                self.most[row, node] = nanojoules(busy * math.ceil(1 + self._lead) + end.connect_j) + 1
-            end, tries = radio.node, own.tries[self._is_clear[-1]].max(initial=0)
+                busy = end.joules(np.array(step / self.cycle), most, 0 * most, np.array(step))
+                self.most[row, node] = nanojoules((busy + end.seeking_w * step) * steps + end.connect_j) + 1
+            end, tries = radio.node, self._connections[node].tries[self._is_clear[node]].max(initial=0)
             byte = tries * radio.packets / radio.payload * (end.data_j + end.exchange_j)
-            idle = (end.event_j / self.cycle + end.connected_w + end.seeking_w) * self._step + end.connect_j
-            self._usual.append(
-                ((idle + byte * radio.payload) * math.ceil(1 + self._lead) * NANO + 1, byte * NANO)
-            )
-        self._table = np.hstack(tables)
-        self._ends = (np.arange(1, len(tables) + 1) * tables[0].shape[1])[:, None]
+            idle = (end.event_j / self.cycle + end.connected_w + end.seeking_w) * step + end.connect_j
+            self._usual.append(((idle + byte * radio.payload) * steps * NANO + 1, byte * NANO))
 
     def open(self, block: Block, states: Flags) -> None:
         """Lay out the block as if every step were clear, and flag the windows that would then be lost."""
-        shape, deadline = states.shape, ticks(self._settings.deadline)
-        self._first, self._states = block.first, states
-        self.usage, self.extra_steps = np.empty((len(UNITS), *shape), np.int64), np.zeros(shape)
+        shape, self._first, self._states, self._worked = states.shape, block.first, states, 0
+        self.extra_steps = np.zeros(shape) if self._lead else np.broadcast_to(0.0, shape)
         self._levels, self._weak = np.empty(shape, np.uint8), np.empty(shape, bool)
-        self._waits = np.empty(shape, np.int64)
+        self.latency = np.empty(shape, np.int64)
         for node in range(len(states)):
             self._levels[node] = levels = self._draw_levels(node, block)
             self._weak[node] = ~self._is_clear[node].take(levels)
-            self._waits[node] = self._draw_waits(node, levels, block.first // BLOCK)
-        self._rows = self._levels + (self._ends - self._ends[0]).astype(np.int16)
+            self.latency[node] = self._draw_waits(node, levels, block.first // BLOCK)
+        self._table, self._used = self._clear, self._clear.shape[1]  # it grows by the steps that are carried
+        self._columns = np.empty(shape, np.int32)
         self._weak_windows = np.flatnonzero(self._weak.any(axis=0))
-        self.latency = np.minimum(self._waits, deadline)
-        np.bitwise_or(states, flags.LINK, out=states, where=self._waits > deadline)
+        self._doubtful: Integers | None = None
+        np.bitwise_or(states, flags.LINK, out=states, where=self.latency > self.deadline)
+        np.minimum(self.latency, self.deadline, out=self.latency)
 
     def _draw_levels(self, node: int, block: Block) -> NDArray[np.uint8]:
         own = self._connections[node]
-        levels = np.full(len(block.cases), min(max(own.mean_level, 0), own.levels - 1), np.uint8)
+        levels = np.full(len(block.cases), min(max(own.mean_level, 0), LEVELS - 1), np.uint8)
         if self._depths is not None and (depths := self._depths * own.radio.depth_db / LEVEL_DB).any():
-            spare = (own.levels - 1 - own.mean_level) / depths.max()
+            spare = (LEVELS - 1 - own.mean_level) / depths.max()
             windows, fades = self._fades[node].below(
                 spare if spare < 0 else math.inf, self._seed, block.first // BLOCK, len(levels)
             )
             levels[windows] = np.rint(own.mean_level + fades * depths[block.labels[windows]]).clip(
-                0, own.levels - 1
+                0, LEVELS - 1
             )
         return levels
 
-    def _draw_waits(self, node: int, levels: NDArray[np.uint8], block: int) -> Integers:
-        """The clocks of sensor and radio are unrelated, so a window closes anywhere between two events."""
+    def _draw_waits(self, node: int, levels: NDArray[np.uint8], block: int) -> Floats:
+        """In ticks. The clocks of sensor and radio are unrelated, so a window closes anywhere between two events."""
         own, (seconds, further) = self._connections[node], self._tails[node]
         events = stream(self._seed, own.radio.name, "phase", block).random(len(levels))
-        intact = own.delivery**own.radio.packets
-        if len(risky := ((further > 1e-9) | (intact < 1 - 1e-9)).take(levels).nonzero()[0]):
+        if len(risky := ((further > 1e-9) | (own.intact < 1 - 1e-9)).take(levels).nonzero()[0]):
             luck = stream(self._seed, own.radio.name, "packets", block).random(len(levels))[risky]
             more = np.floor(np.log1p(-luck) / np.log(further.clip(1e-300, 1 - 1e-12))[levels[risky]])
-            events[risky] += np.where(luck < intact[levels[risky]], np.minimum(more, 1e9), 1e9)
-        return ((events * own.cycle + seconds.take(levels)) * SECOND).astype(np.int64)
+            events[risky] += np.where(luck < own.intact[levels[risky]], np.minimum(more, 1e9), 1e9)
+        events *= own.cycle * SECOND
+        events += (seconds * SECOND).take(levels)
+        return events
 
     def work(self, span: slice) -> None:
         """Spans come in order, and before any node has paid for them."""
-        states = self._states[:, span]
-        sends = _SENDS.take(states)
-        rows = np.where(sends, self._rows[:, span], self._ends + _IDLE_ROW.take(states))
-        self.usage[:, :, span] = self._table.take(rows, axis=1)
+        states, self._worked = self._states[:, span], span.stop
+        idle = _IDLE.take(states)
+        self._columns[:, span] = np.maximum(self._levels[:, span], idle) + self._starts
         weak = self._weak_windows.searchsorted((span.start, span.stop))
-        is_calm = weak[0] == weak[1] and self._first + span.start > self._last_unsettled
-        if self._lead or not is_calm or np.bitwise_or.reduce(states, axis=None) & flags.OUT_OF_RANGE:
+        if self._lead or weak[0] < weak[1] or not self._is_settled or _any(states, flags.OUT_OF_RANGE):
             trouble = self._weak[:, span] | (states & flags.OUT_OF_RANGE > 0)
-            due = trouble.any(axis=1) | (self._first + span.start <= self._unsettled) | bool(self._lead)
-            for node in np.flatnonzero(due).tolist():
-                self._carry(node, span, sends[node], trouble[node])
-            self._last_unsettled = int(self._unsettled.max())
+            if self._lead:
+                for node, overlap in enumerate(self._overlaps):
+                    self.extra_steps[node, span] = overlap.extra_steps(
+                        idle[node] == 0, self._first + span.start
+                    )
+                trouble |= (self.extra_steps[:, span] > 0) & self._streams[:, None]
+            nodes, windows = self._within_reach(trouble)
+            for start in range(0, len(nodes), _AT_ONCE):
+                self._carry(nodes[start : start + _AT_ONCE], windows[start : start + _AT_ONCE] + span.start)
+            self._is_settled = bool(self._queues.are_settled().all())
+
+    def usage(self, row: int, span: slice, nodes: int | slice = slice(None)) -> Integers:
+        """Of windows that `work` has been through."""
+        return self._table[row].take(self._columns[nodes, span])
+
+    def total_usage(self, span: slice) -> Integers:
+        """By row and node."""
+        table = self._table[:, : self._used]
+        return np.column_stack(
+            [table @ np.bincount(own, minlength=self._used) for own in self._columns[:, span]]
+        )
+
+    def will_deliver(self, mask: int, window: int) -> bool:
+        """Whether `work` is sure to lose none of these nodes' parts of a window."""
+        if window < self._worked:
+            return True
+        if self._lead or not self._is_settled:
+            return False
+        if self._doubtful is None:
+            self._doubtful = pack(np.array([self._may_be_behind(node) for node in range(len(self._radios))]))
+        unworked = self._states[:, self._worked : window + 1]
+        return not (self._doubtful[window] & mask or _any(unworked, flags.OUT_OF_RANGE))
+
+    def _may_be_behind(self, node: int) -> NDArray[np.bool_]:
+        """By window: if it never slept, and sent nothing in a weak step or while it reconnects after one."""
+        radio, impaired = self._radios[node], self._weak[node].copy()
+        for delay in range(1, min(math.ceil(radio.reconnect_s / self._step) + 1, len(impaired))):
+            impaired[delay:] |= self._weak[node, :-delay]
+        changes = np.where(impaired, radio.payload, -self._surplus[node])
+        return clamped_sums(changes, np.full(len(changes), radio.memory), np.array([0]), np.zeros(1)) > 0
 
     def windows_within(self, node: int, start: int, energy: int, other: int) -> int:
         """How many windows from `start` on that energy is sure to pay for, if each also takes `other`.
@@ -178,49 +209,53 @@ class RadioLink:
         A backlog only moves the cost of sending to a later step, so only weak steps can cost the `most`.
         """
         step, byte = self._usual[node]
-        left, step = energy - byte * self._connections[node].queued, step + other
+        left, step = energy - byte * self._queues.queued[node], step + other
         if (windows := int(left // step)) <= 0:
             return 0
         weak = np.flatnonzero(self._weak[node, start : start + windows])
         affordable = (left - np.arange(len(weak) + 1) * float(self.most[NODE, node])) // step
-        return int(np.minimum(affordable, np.r_[weak, windows]).max())
+        return int(np.minimum(affordable, np.append(weak, windows)).max())
 
     def close(self) -> None:
         self._connected = int(self._connected_before(np.array([self._states.shape[1]]))[0])
 
     def _connected_before(self, windows: Integers) -> Integers:
         """The air is shared as things stood a step earlier, which is settled whichever node is asked first."""
-        masks = pack((self._states[:, windows - 1] & flags.UNCONNECTED) == 0)
+        masks = pack((self._states.take(windows - 1, axis=1) & flags.UNCONNECTED) == 0)
         return np.where(windows > 0, masks, self._connected)
 
-    def _carry(self, node: int, span: slice, sends: NDArray[np.bool_], trouble: NDArray[np.bool_]) -> None:
-        states, own, first = self._states[node], self._connections[node], self._first + span.start
-        if self._lead:
-            self.extra_steps[node, span] = self._overlaps[node].extra_steps(sends, first)
-            trouble |= (self.extra_steps[node, span] > 0) & own.radio.streams
-        if first > self._unsettled[node] and not trouble.any():
-            return
-        numbers = np.arange(first, first + len(trouble))
-        reach = np.maximum.accumulate(np.where(trouble, numbers + self._settles[node], self._unsettled[node]))
-        self._unsettled[node] = reach[-1]
-        (inside,) = (numbers <= reach).nonzero()
-        windows = inside + span.start
-        levels, theirs = self._levels[node, windows], states[windows]
-        masks, of_window = np.unique(self._connected_before(windows) | 1 << node, return_inverse=True)
-        usage, wait_s = own.carry(
-            Steps(
-                levels,
-                sends[inside] + self.extra_steps[node, windows] * own.radio.streams,
-                theirs & flags.OUT_OF_RANGE > 0,
-                theirs & flags.OFF > 0,
-                np.array([self._attempts(mask)[node] for mask in masks.tolist()])[of_window, levels],
-                self._waits[node, windows] / SECOND,
-            )
+    def _within_reach(self, trouble: NDArray[np.bool_]) -> tuple[Integers, Integers]:
+        """The node and the place of each step that some trouble, in the span or before it, may reach."""
+        places, settles = np.arange(trouble.shape[1], dtype=np.int32), self._settles[:, None]
+        earlier = np.where(self._queues.are_settled()[:, None], np.int32(-1), settles)
+        reach = np.maximum.accumulate(np.where(trouble, places + settles, earlier), axis=1)
+        return np.divmod((places <= reach).ravel().nonzero()[0], len(places))
+
+    def _carry(self, nodes: Integers, windows: Integers) -> None:
+        levels, states = self._levels[nodes, windows], self._states[nodes, windows]
+        masks, of_step = np.unique(self._connected_before(windows) | 1 << nodes, return_inverse=True)
+        attempts = np.array([self._attempts(mask) for mask in masks.tolist()])[of_step, nodes, levels]
+        sensed = (_IDLE.take(states) == 0) + self.extra_steps[nodes, windows] * self._streams.take(nodes)
+        usage, wait_s = self._queues.carry(
+            Steps(nodes, levels, sensed, states & flags.OUT_OF_RANGE > 0, states & flags.OFF > 0, attempts)
         )
-        self.usage[:, node, windows] = _whole(usage)
-        self.latency[node, windows] = np.rint(np.minimum(wait_s, self._settings.deadline) * SECOND)
-        states[windows[wait_s > self._settings.deadline]] |= flags.LINK
+        self._columns[nodes, windows] = self._append(_whole(usage))
+        waits = np.rint(np.minimum(wait_s * SECOND, self.deadline))
+        self.latency[nodes, windows] = np.maximum(waits, self.latency[nodes, windows])
+        self._states[nodes, windows] = np.where(wait_s > self._settings.deadline, states | flags.LINK, states)
+
+    def _append(self, usage: Integers) -> Integers:
+        """Gives the columns that they get in the table."""
+        start, self._used = self._used, self._used + usage.shape[1]
+        if self._used > self._table.shape[1]:
+            self._table = np.hstack([self._table[:, :start], np.empty((len(usage), self._used), np.int64)])
+        self._table[:, start : self._used] = usage
+        return np.arange(start, self._used)
 
 
-def _whole(usage: Usage | Floats) -> Integers:
-    return np.array(np.rint(np.minimum(np.asarray(usage) * UNITS[:, None], 2.0**48)), np.int64)
+def _any(states: Flags, flag: int) -> bool:
+    return bool(np.bitwise_or.reduce(states, axis=None) & flag)
+
+
+def _whole(usage: Floats) -> Integers:
+    return np.rint(np.minimum(usage * UNITS[:, None], 2.0**48)).astype(np.int64)

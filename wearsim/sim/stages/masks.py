@@ -27,6 +27,7 @@ class Slots:
 
     def __init__(self) -> None:
         self.masks = np.empty(0, np.int64)
+        self.of: dict[int, int] = {}
         self._sorted = self._slots = np.array([np.iinfo(np.int64).max])
 
     def __call__(self, masks: Integers) -> Integers:
@@ -34,6 +35,7 @@ class Slots:
         if (new := self._sorted[places] != masks).any():
             self.masks = np.r_[self.masks, np.unique(masks[new])]
             self._slots = self.masks.argsort()
+            self.of |= {int(self.masks[slot]): slot for slot in range(len(self.of), len(self.masks))}
             self._sorted = np.r_[self.masks[self._slots], self._sorted[-1]]
             places = self._sorted.searchsorted(masks)
         return self._slots[places]

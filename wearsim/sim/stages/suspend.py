@@ -13,6 +13,7 @@ class Waking:
     def __init__(self, suspension: Suspension, step: int) -> None:
         self._suspension, self._step, self._last_batch = suspension, step, -1
         self._resume = ticks(suspension.wake.seconds / 2)  # the other half is the way back
+        self.most_wait = (suspension.batch - 1) * step + self._resume
 
     def ready(self, first: int, arrived: Ticks) -> Ticks:
         """When work can start on the windows from number `first` on: once their batch is whole, and it is awake."""
