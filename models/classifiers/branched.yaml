@@ -1,14 +1,13 @@
 # One small convolutional encoder for each node, and a head that they share.
 source: wearsim's own design; sizes and training settings were chosen on validation data
 filters: [16, 32, 32]
-sums: 3 # over time, for each filter: one flat and the rest sloped. Suited to the data if it is not clips.
+sums: 3 # over time, for each filter: one flat and the rest sloped. Continuous recordings get only the flat one.
 code: 32 # values that describe a node's window
 hidden: 128
 epochs: 40
 fewest_steps: 1200
 most_steps: 2600
 learning_rate: 0.006
-timing: 3 # where windows span changes of activity, the weight of naming the activity in each tenth
 perturbed: false # the CAM paper's added noise costs this network accuracy
 cell_support: 200 # learnt together with the network, smaller cells overfit
 

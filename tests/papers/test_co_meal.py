@@ -34,7 +34,7 @@ def test_the_folder_has_every_figure_table_and_claim(saved):
 
 def test_variants_of_the_papers_learner_start_alike(saved):
     table = saved[0].tables["new_wearer"]
-    start = table[(table["labels"] == 0) & ~table["variant"].isin([adaptation.BEST, adaptation.CLUSTERS])]
+    start = table[(table["labels"] == 0) & ~table["variant"].isin([adaptation.BEST, adaptation.CORRECTIONS])]
     assert start["variant"].nunique() == 4
     assert (start.groupby("wearer")["accuracy"].nunique() == 1).all()
 

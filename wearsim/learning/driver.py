@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from wearsim.errors import SettingError
-from wearsim.learning.clusters import squared_distances
+from wearsim.learning.distances import squared_distances
 from wearsim.learning.experts import Answer
 from wearsim.learning.strategies import Candidates, Floats, Indices, Strategy
 from wearsim.seeds import stream

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wearsim.learning.clusters import MOST_CLUSTERED, cluster, squared_distances
+from wearsim.learning.distances import MOST_COMPARED, neighbourhoods, squared_distances
 from wearsim.plugins import create
 
 Floats = NDArray[np.floating]
@@ -91,10 +91,9 @@ class Diverse(Strategy):
     """
 
     SURE_WEIGHT = 0.1
-    MOST_COMPARED = 600
 
     def choose(self, candidates: Candidates, count: int, rng: np.random.Generator) -> Indices:
-        compared = np.sort(rng.permutation(len(candidates))[: max(count, self.MOST_COMPARED)])
+        compared = np.sort(rng.permutation(len(candidates))[: max(count, MOST_COMPARED)])
         features = candidates.features[compared]
         weights = (entropy(candidates.probabilities[compared]) + self.SURE_WEIGHT).astype(np.float32)
         between = _distances(features, features)
@@ -112,28 +111,32 @@ class Diverse(Strategy):
 class Medoids(Strategy):
     """The middle window of each of the clusters that hold the most uncertainty.
 
-    Even a sure window counts a little until its cluster has been asked about, as the model may be sure and wrong.
+    Each query is the window whose neighbourhood has the most uncertainty that no earlier query is nearer to. Even a
+    sure window counts a little, as the model may be sure and wrong.
     """
 
-    SURE_WEIGHT = 0.03
+    SURE_WEIGHT = 0.02
+    REACH = 0.35  # of a query, in its neighbourhood's squared radius
 
     def choose(self, candidates: Candidates, count: int, rng: np.random.Generator) -> Indices:
-        compared = np.sort(rng.permutation(len(candidates))[: max(count, MOST_CLUSTERED)])
-        features, probabilities = candidates.features[compared], candidates.probabilities[compared]
-        every = np.concatenate([features, candidates.asked])
-        clusters, asked = np.split(
-            cluster(every, probabilities.shape[1], len(candidates.asked)), [len(compared)]
+        compared = np.sort(rng.permutation(len(candidates))[: max(count, MOST_COMPARED)])
+        features = candidates.features[compared]
+        weights = (1 - candidates.probabilities[compared].max(axis=1) + self.SURE_WEIGHT).astype(np.float32)
+        squares = squared_distances(np.concatenate([features, candidates.asked]), features)
+        near, near_asked = np.split(
+            np.exp(
+                squares / (-self.REACH * neighbourhoods(squares, candidates.probabilities.shape[1]))[:, None]
+            ),
+            [len(features)],
         )
-        weights = np.bincount(
-            clusters, 1 - probabilities.max(axis=1) + self.SURE_WEIGHT * ~np.isin(clusters, asked)
-        )
-        members = clusters == np.arange(len(weights))[:, None]
-        centres = members @ features / np.maximum(members.sum(axis=1, keepdims=True), 1)
-        # Each cluster's middle window comes first, by the cluster's weight; then each one's second, and so on.
-        order = np.lexsort((np.square(features - centres[clusters]).sum(axis=1), clusters))
-        rank = np.arange(len(order)) - clusters[order].searchsorted(clusters[order])
-        chosen: Indices = compared[order[np.lexsort((-weights[clusters[order]], rank))[:count]]]
-        return chosen
+        covered, chosen = near_asked.max(axis=0, initial=0), list[int]()
+        for _ in range(count):
+            # In place: `covered` only ever grows, so earlier clipping loses nothing.
+            gains = np.maximum(near, covered, out=near) @ weights
+            gains[chosen] = -np.inf
+            chosen.append(int(gains.argmax()))
+            covered = near[chosen[-1]].copy()
+        return compared[chosen]
 
 
 def _distances(first: Floats, second: Floats) -> NDArray[np.float32]:

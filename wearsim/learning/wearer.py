@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from wearsim.hardware.work import Work
-from wearsim.learning.clusters import MOST_CLUSTERED, Corrections, corrections
+from wearsim.learning.corrections import Corrections, Experience
+from wearsim.learning.distances import MOST_COMPARED, Places
 from wearsim.learning.refit import Examples, refit
 from wearsim.learning.strategies import Candidates, Floats, Indices
 from wearsim.learning.transfer import closest_examples
-from wearsim.recognition.classifier import FLOAT_BYTES, Classifier, Refittable, total
+from wearsim.recognition.classifier import Classifier, Refittable, total
 from wearsim.recognition.descent import in_chunks, seeded
 from wearsim.recognition.forest import Forest
 from wearsim.recognition.imputer import Encoded
@@ -35,7 +36,6 @@ class GatewayLearner(ABC):
         self.encoded, self.last_work = encoded, Work(0, 0)
         self.present = torch.zeros(cases, len(model.layout.nodes), dtype=torch.bool)
         self._recent = np.empty(0, np.int64)
-        self._rivals: tuple[Recogniser, ...] = ()  # models on trial; it is unsure where they differ
         spread, self._centre = torch.std_mean(
             model.classifier.describe(model.replay_codes), dim=0, correction=0
         )
@@ -46,25 +46,20 @@ class GatewayLearner(ABC):
         self._recent, self.present[cases] = cases, torch.from_numpy(present)
 
     def survey(self, cases: Indices, asked: Indices) -> Candidates:
-        codes = self._codes(every := np.r_[cases, asked])
-        opinions = [self._probabilities(each, codes, every) for each in self._rivals or [self.model]]
-        places, probabilities = self.places(codes), np.mean(opinions, axis=0)[: len(cases)]
-        strange = self._are_strange(places[: len(cases)], self.present[cases].numpy())
-        probabilities[strange] = (probabilities[strange] + 1 / probabilities.shape[1]) / 2
-        new, old = np.split(places.reshape(len(every), -1), [len(cases)])
-        return Candidates(probabilities, new, old, lambda: self._votes(cases))
+        codes = self._codes(np.r_[cases, asked])
+        new, old = np.split(self.features(codes).reshape(len(codes), -1), [len(cases)])
+        return Candidates(self._opinion(codes[: len(cases)], cases), new, old, lambda: self._votes(cases))
 
     @abstractmethod
     def learn(self, cases: Indices, labels: Indices, errors: Floats) -> None: ...
 
-    def places(self, codes: Tensor) -> Floats:
+    def features(self, codes: Tensor) -> Floats:
         """Where windows lie, shaped (window, node, feature), on the scale of the training windows."""
-        places: Tensor = (self.factory_model.classifier.describe(codes) - self._centre) / self._spread
-        return places.numpy()
+        scaled: Tensor = (self.factory_model.classifier.describe(codes) - self._centre) / self._spread
+        return scaled.numpy()
 
-    def _are_strange(self, places: Floats, present: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Unlike all that it has learnt from. A classifier is often sure of those, so it is only half believed."""
-        return np.zeros(len(places), bool)
+    def _opinion(self, codes: Tensor, cases: Indices) -> Floats:
+        return self._probabilities(self.model, codes, cases)
 
     def _codes(self, cases: Indices) -> Tensor:
         return self.factory_model.fill(self.encoded(cases), self.present[cases])
@@ -85,59 +80,78 @@ class GatewayLearner(ABC):
         return torch.stack(members, dim=1).numpy()
 
 
-class ClusterLearner(GatewayLearner):
-    """Each label corrects the model's answers on one cluster.
+class LocalLearner(GatewayLearner):
+    """Each label corrects the model's answers on the windows that are like its own.
 
-    The labels also refit the factory's classifier. That refit is tried on the next labels, which it has not seen, and
-    takes the factory's place under the corrections only while it is `_LEAD` of them ahead.
+    Each time that the labels have shown a few more mistakes, it also refits the factory's classifier. The refit takes
+    the factory's place under the corrections only on evidence: while it is ahead on the labels that neither had seen,
+    or when so many of a round's labels were thought improbable that the old model clearly no longer fits.
     """
 
-    _LEAD = 2
-    _corrections: Corrections | None = None
+    _MISTAKES = 5  # for a refit
+    _IMPROBABLE, _FEWEST, _SHARE = (
+        0.1,
+        3,
+        0.3,
+    )  # a label's probability; and of a round, how many such are many
+    _LEAD = 2  # labels
+    _experience: Experience | None = None
 
     def __init__(
         self, model: Recogniser, cases: int, encoded: Callable[[Indices], Encoded], seed: int
     ) -> None:
         super().__init__(model, cases, encoded)
-        self._seed, self._learnt, self._lead = seed, 0, 0
+        self._seed, self._learnt, self._lead, self._mistakes = seed, 0, 0, 0
+        self._bases = [model]  # and then its latest refit
+        self._rivals = [model]  # those, with their corrections
 
     def learn(self, cases: Indices, labels: Indices, errors: Floats) -> None:
         others, factory = np.setdiff1d(self._recent, cases), self.factory_model
-        codes = self._codes(every := np.r_[cases, others[:: len(others) // MOST_CLUSTERED + 1]])
+        codes = self._codes(every := np.r_[cases, others[:: len(others) // MOST_COMPARED + 1]])
         new, self._learnt = slice(self._learnt, len(cases)), len(cases)
-        if self._rivals:
-            right = [
-                self._probabilities(each, codes[new], every[new]).argmax(1) == labels[new]
-                for each in self._rivals
-            ]
-            self._lead += int(right[0].sum() - right[1].sum())
+        self._try_rivals(codes[new], every[new], labels[new])
 
-        places, own = self.places(codes), self._probabilities(factory, codes, every)
-        self._corrections = taught = corrections(places, own, labels, errors)
-        self.model = local = factory.with_classifier(Corrected(factory, self.places, taught))
-        distances = Work(len(every) * places.size // 2, places.size * FLOAT_BYTES)
-        self.last_work = total([total([factory.classifier.work()], len(every)), distances])
-
-        if isinstance(factory.classifier, Refittable) and (own[: len(cases)].argmax(1) != labels).any():
-            present = self.present[every].numpy()
-            answers = taught.apply(own, places, present).argmax(1)
-            beliefs = taught.beliefs[taught.nearest(places, present)[0]]
-            near = beliefs.any(axis=1) & (beliefs.argmax(axis=1) == answers)
-            given, guessed = (
-                Examples(self.encoded(some), self.present[some], torch.from_numpy(theirs))
-                for some, theirs in ((cases, labels), (every[near], answers[near]))
-            )
+        places = Places.of(self.features(codes), self.present[every].numpy())
+        self._experience = experience = Experience(places, len(cases), len(factory.layout.activities))
+        own, works = self._probabilities(factory, codes, every), [experience.work]
+        taught = [experience.corrections(own, labels, errors)]
+        is_due = self._mistakes >= self._MISTAKES and taught[0].believed.any()
+        if is_due and isinstance(factory.classifier, Refittable):
+            guessed = self._examples(every, taught[0].apply(own, places).argmax(1))
+            given = self._examples(cases[taught[0].believed], labels[taught[0].believed])
             refitted, work = refit(factory, given, guessed, self._seed + len(cases))
-            on_top = corrections(places, self._probabilities(refitted, codes, every), labels, errors)
-            self._rivals = factory.with_classifier(Corrected(refitted, self.places, on_top)), local
-            self.model, self.last_work = self._rivals[self._lead < self._LEAD], total([self.last_work, work])
-        else:
-            self._rivals = ()
+            self._bases, self._mistakes, works = [factory, refitted], 0, [*works, work]
+        for base in self._bases[1:]:
+            taught.append(experience.corrections(self._probabilities(base, codes, every), labels, errors))
 
-    def _are_strange(self, places: Floats, present: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        if self._corrections is None:
-            return super()._are_strange(places, present)
-        return ~self._corrections.nearest(places, present)[1]
+        self._rivals = [
+            factory.with_classifier(Corrected(base, self.features, its))
+            for base, its in zip(self._bases, taught, strict=True)
+        ]
+        self.model = self._rivals[-1 if self._lead >= self._LEAD else 0]
+        self.last_work = total([*works, total([factory.classifier.work()], len(every) * len(taught))])
+
+    def _try_rivals(self, codes: Tensor, cases: Indices, labels: Indices) -> None:
+        """The lead is bounded, so that a change of wearer soon overturns it."""
+        opinions = np.array([self._probabilities(each, codes, cases) for each in self._rivals])
+        right = (opinions.argmax(axis=2) == labels).sum(axis=1)
+        self._lead = int(np.clip(self._lead + right[-1] - right[0], 0, 2 * self._LEAD))
+        improbable = opinions[:, np.arange(len(labels)), labels].max(axis=0) < self._IMPROBABLE
+        self._mistakes += len(labels) - int(right.max())
+        if improbable.sum() >= max(self._FEWEST, self._SHARE * len(labels)):
+            self._lead = max(self._lead, self._LEAD)
+
+    def _opinion(self, codes: Tensor, cases: Indices) -> Floats:
+        """It is unsure where a refit on trial differs, and half believes itself on windows unlike all that it knows."""
+        if self._experience is None:
+            return super()._opinion(codes, cases)
+        shares: Floats = np.mean([self._probabilities(each, codes, cases) for each in self._rivals], axis=0)
+        strange = self._experience.are_strange(Places.of(self.features(codes), self.present[cases].numpy()))
+        shares[strange] = (shares[strange] + 1 / shares.shape[1]) / 2
+        return shares
+
+    def _examples(self, cases: Indices, labels: Indices) -> Examples:
+        return Examples(self.encoded(cases), self.present[cases], torch.from_numpy(labels))
 
 
 class PaperLearner(GatewayLearner):
@@ -171,9 +185,9 @@ class PaperLearner(GatewayLearner):
 class Corrected(Classifier):
     """A model's classifier, with what labels have taught on top."""
 
-    def __init__(self, model: Recogniser, places: Callable[[Tensor], Floats], taught: Corrections) -> None:
+    def __init__(self, model: Recogniser, features: Callable[[Tensor], Floats], taught: Corrections) -> None:
         super().__init__(model.layout)
-        self.base, self._places, self._taught = model.classifier, places, taught
+        self.base, self._features, self._taught = model.classifier, features, taught
         self.width, self.is_counted = self.base.width, self.base.is_counted
 
     def encode(self, signals: Tensor) -> Tensor:
@@ -190,7 +204,9 @@ class Corrected(Classifier):
 
     def decide(self, codes: Tensor, present: Tensor) -> Tensor:
         own = self.base.decide(codes, present).softmax(1).numpy()
-        return torch.from_numpy(self._taught.apply(own, self._places(codes), present.numpy())).log()
+        return torch.from_numpy(
+            self._taught.apply(own, Places.of(self._features(codes), present.numpy()))
+        ).log()
 
     def work(self) -> Work:
-        return total([self.base.work(), Work(self._taught.centres.size, self._taught.centres.nbytes)])
+        return total([self.base.work(), self._taught.work])

@@ -98,9 +98,5 @@ class Branched(Network):
     def trunk(self, codes: Tensor) -> Tensor:
         return codes.flatten(1)
 
-    def hidden(self, codes: Tensor) -> Tensor:
-        """The input of the head's last layer."""
-        return torch.relu(self.head.get_submodule("0")(self.trunk(codes)))
-
     def trunk_work(self) -> Work:
         return Work(0, 0)

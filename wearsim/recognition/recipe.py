@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from wearsim.data.dataset import PARTS, Dataset
+from wearsim.data.dataset import Dataset
 from wearsim.data.split import Rows
 from wearsim.scenario import document
 from wearsim.scenario.fields import Angle, Count, Fraction, Number, Section, default
@@ -17,7 +17,7 @@ BATCH = 64
 # Where one activity takes up this much of the time, the others are events to detect. Their few windows are
 # drawn as often as the rest, and so would be learnt by heart in a training of the usual length.
 _BACKGROUND = 0.8
-_FOR_EVENTS = {"balance": 1, "epochs": 10, "fewest_steps": 200, "timing": 0}
+_FOR_EVENTS = {"balance": 1, "epochs": 10, "fewest_steps": 200}
 
 
 class Recipe(Section):
@@ -32,8 +32,7 @@ class Recipe(Section):
     most_steps: Count = 1
     robust_rounds: Count = 1
     learning_rate: Number = 0
-    balance: Fraction = 0.2  # a rare activity is drawn at least this share as often as the average one
-    timing: Number = 0  # the weight, in the loss, of naming the activity in each tenth of a window
+    balance: Fraction = 0.5  # how far rare activities are drawn more often; 1 would draw all equally
     perturbed: bool = True
     tilt: Angle = default("0 deg")
     gain: Fraction = 0
@@ -49,12 +48,10 @@ class Recipe(Section):
             changes["sums"] = 1  # windows cut from a longer recording start anywhere in a movement
         if dataset.part_labels is not None:
             changes["warp"] = 0  # it would move a change of activity, and so perhaps the majority
-        if np.bincount(dataset.labels[rows]).max() > _BACKGROUND * len(rows):
-            changes |= _FOR_EVENTS
-        elif self.timing and dataset.part_labels is not None:
-            changes["sums"] = PARTS // 2  # enough to tell where in the window the change lies
         if len(np.unique(dataset.subject[rows])) >= len(dataset.subjects) and len(rows) >= self.scarce:
             changes["tilt"] = 0  # it is for these very people, whose exact postures are worth knowing
+        if np.bincount(dataset.labels[rows]).max() > _BACKGROUND * len(rows):
+            changes |= _FOR_EVENTS
         return self.model_copy(update=changes)
 
     def steps(self, windows: int, epochs: int | None) -> int:

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from wearsim.data import disk
-from wearsim.data.dataset import PARTS, UNLABELLED, Dataset
+from wearsim.data.dataset import Dataset
 from wearsim.data.ranges import mend
 from wearsim.data.split import Rows, by_time
 from wearsim.data.subsets import MOST_VALUES, affordable
@@ -23,7 +23,6 @@ from wearsim.recognition.cam_search import search
 from wearsim.recognition.descent import in_chunks, minimise, one_thread, seeded, seeding_globally
 from wearsim.recognition.forest import Forest
 from wearsim.recognition.imputer import ConstantFill, Encoded, Filler, Lesson
-from wearsim.recognition.layers import Dense
 from wearsim.recognition.layout import Layout
 from wearsim.recognition.networks import Branched
 from wearsim.recognition.own.adapters import EstimatorAdapter
@@ -132,21 +131,6 @@ def _untrained(
     )
 
 
-class _Timing:
-    """A second task, for training only: the activity in each part of a window.
-
-    Most errors are on windows that span a change of activity, and this teaches where the change lies.
-    """
-
-    def __init__(self, network: Branched, recipe: Recipe, classes: int, rng: torch.Generator) -> None:
-        self._network, self._weight = network, recipe.timing
-        self.layer = Dense(recipe.hidden, PARTS * classes, rng)
-
-    def __call__(self, codes: Tensor, part_labels: Tensor) -> Tensor:
-        logits = self.layer(self._network.hidden(codes)).view(part_labels.numel(), -1)
-        return self._weight * functional.cross_entropy(logits, part_labels.flatten(), ignore_index=UNLABELLED)
-
-
 class _Trainer:
     def __init__(self, model: Recogniser, sampler: Sampler) -> None:
         windows = sampler.windows
@@ -196,7 +180,7 @@ class _Trainer:
         vary = Variation(model.layout, model.recipe.model_copy(update=_NEW_WEARERS), len(self.windows), rng)
         model.check.fit(
             model.layout,
-            lambda count: vary(self.sampler.draw(count, rng).windows).numpy(),
+            lambda count: vary(self.sampler.draw(count, rng)[0]).numpy(),
             lambda windows: self.classifier.describe(model.encode(windows).codes),
             model.sets,
             min(_CHECK.steps(len(self.windows), model.settings.training.epochs), _CHECK.most_steps),
@@ -249,16 +233,12 @@ class _Trainer:
 
     def _descend(self, parameters: Iterable[Tensor], imputer: Filler | None, steps: int, what: str) -> None:
         """With an `imputer`, windows are perturbed, and lose random nodes to it."""
-        timing = None
-        if self.model.recipe.timing and self.sampler.has_parts and isinstance(self.classifier, Branched):
-            timing = _Timing(self.classifier, self.model.recipe, len(self.model.layout.activities), self.rng)
-            parameters = [*parameters, *timing.layer.parameters()]
 
         def loss() -> Tensor:
             if self.classifier.keeps_state:
-                drawn, labels, parts = self.sampler.sequences(BATCH // _SEQUENCE, _SEQUENCE, self.rng)
+                drawn, labels = self.sampler.sequences(BATCH // _SEQUENCE, _SEQUENCE, self.rng)
             else:
-                drawn, labels, parts = self.sampler.draw(BATCH, self.rng)
+                drawn, labels = self.sampler.draw(BATCH, self.rng)
             signals = self.model.layout.signals(self.vary(drawn))
             if imputer is None:
                 codes, present = self.classifier.encode(signals), torch.ones(signals.shape[:2]).bool()
@@ -269,9 +249,8 @@ class _Trainer:
                 uses = torch.arange(BATCH).repeat(4 if isinstance(self.classifier, Branched) else 1)
                 windows = Encoded(self.classifier.encode(signals), imputer.keys(signals))[uses]
                 present = self.model.sets.draw(len(uses), self.rng)
-                codes, labels, parts = imputer(windows, present), labels[uses], parts[uses]
-            entropy = functional.cross_entropy(self._logits(codes, present), labels, label_smoothing=0.02)
-            return entropy + timing(codes, parts) if timing else entropy
+                codes, labels = imputer(windows, present), labels[uses]
+            return functional.cross_entropy(self._logits(codes, present), labels, label_smoothing=0.02)
 
         if isinstance(self.classifier, Own):
             self.classifier.train()

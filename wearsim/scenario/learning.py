@@ -163,8 +163,8 @@ class Learning(Section):
     """Limits on spending."""
     batch: Annotated[Count, Field(le=1000)] = default(10)
     """Queries in a round."""
-    learner: Literal["clusters", "paper"] = "clusters"
-    """`clusters` lets each label correct the model on one cluster of windows. `paper` is Co-MEAL's forest with its
+    learner: Literal["local", "paper"] = "local"
+    """`local` lets each label correct the model on the windows like its own. `paper` is Co-MEAL's forest with its
     transfer from related people, and needs `gateway.classifier: forest`."""
     strategy: NameOrObject = "medoids"
     """How queries are chosen: `medoids`, `diverse`, `entropy`, `margin`, `committee`, `random`, or your own."""

@@ -14,7 +14,7 @@ from wearsim.papers.co_meal.trials import BATCH, THRESHOLD, Row, Trial
 
 BUDGET = 6 * BATCH
 BEST, ERRING, UPPER_BOUND = "wearsim's best", "CAL, erring human", "upper bound"
-CLUSTERS = "wearsim's clusters"
+CORRECTIONS = "wearsim's corrections"
 _HISTORY = 1 / 3  # of the earlier halves: what the system had learnt from before it was changed
 _NEW_ACTIVITIES = 2
 
@@ -25,7 +25,7 @@ def new_wearer(trial: Trial) -> Iterator[Row]:
     yield from _curve(trial, "RAL", trial.driver(trial.papers_learner(), "random"))
     yield from _simple_transfer(trial)
     yield from _curve(trial, BEST, trial.driver(trial.best_learner(), "diverse"))
-    yield from _curve(trial, CLUSTERS, trial.driver(trial.simulators_learner(), "medoids"))
+    yield from _curve(trial, CORRECTIONS, trial.driver(trial.simulators_learner(), "medoids"))
     yield from _curve(trial, ERRING, trial.driver(trial.papers_learner(), experts=[erring]))
     yield _upper_bound(trial, trial.views[0])
 

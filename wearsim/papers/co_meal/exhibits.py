@@ -29,7 +29,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame], subtitle: str) -> Iterator[Exhi
         "A new wearer",
         "CAL asks about the windows of highest entropy, and RAL about random ones. STL asks nobody: it takes "
         "as large a share of the other people's windows as CAL buys of the pool. wearsim's best is extra trees "
-        "started on all other people, with the strategy diverse; its clusters are the simulator's learner on those "
+        "started on all other people, with the strategy diverse; its corrections are the simulator's learner on those "
         "trees. The upper bound is the paper's forest with "
         "the whole pool labelled.",
         [_recovery(wearer)],

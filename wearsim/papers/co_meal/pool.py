@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wearsim.learning.annotation import Annotation, annotate
-from wearsim.learning.clusters import Corrections, corrections
+from wearsim.learning.corrections import Corrections, Experience
+from wearsim.learning.distances import Places
 from wearsim.learning.driver import Driver
 from wearsim.learning.experts import Answer, Expert
 from wearsim.learning.forest import Trees
@@ -48,7 +49,7 @@ class ForestLearner:
 
 
 class CorrectedForest(ForestLearner):
-    """The simulator's default learner on a forest, which is never retrained. It clusters the `pool`."""
+    """The simulator's default learner on a forest, which is never retrained. The wearer's windows are the `pool`."""
 
     _taught: Corrections | None = None
 
@@ -59,15 +60,20 @@ class CorrectedForest(ForestLearner):
         super().__init__(trees, features, related)
 
     def probabilities(self, cases: Indices) -> Floats:
-        own, present = super().probabilities(cases), np.ones((len(cases), 1), bool)
-        return self._taught.apply(own, self.scaled[cases, None], present) if self._taught else own
+        own = super().probabilities(cases)
+        return self._taught.apply(own, self._places(cases)) if self._taught else own
+
+    def _places(self, cases: Indices) -> Places:
+        return Places.of(self.scaled[cases, None], np.ones((len(cases), 1), bool))
 
     def learn(self, cases: Indices, labels: Indices, errors: Floats) -> None:
         if not self.trees.fitted:
             self.trees.fit(*self.related)
         if len(cases):
-            every = np.r_[cases, np.setdiff1d(self._pool, cases)]
-            self._taught = corrections(self.scaled[every, None], super().probabilities(every), labels, errors)
+            own = super().probabilities(every := np.r_[cases, np.setdiff1d(self._pool, cases)])
+            self._taught = Experience(self._places(every), len(cases), own.shape[1]).corrections(
+                own, labels, errors
+            )
 
 
 class PoolDriver(Driver):

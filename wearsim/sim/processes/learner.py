@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from wearsim.learning.driver import Driver
 from wearsim.learning.experts import Answer
 from wearsim.learning.strategies import strategy
-from wearsim.learning.wearer import ClusterLearner, GatewayLearner, PaperLearner
+from wearsim.learning.wearer import GatewayLearner, LocalLearner, PaperLearner
 from wearsim.recognition.classifier import total
 from wearsim.recognition.imputer import Encoded
 from wearsim.recognition.recogniser import Recogniser
@@ -40,7 +40,7 @@ class ActiveLearning:
         self._askable, self._cursor = setup.pool.askable, Cursor(clock)
         self._recent = RecentWindows(len(self._askable), len(gateway.nodes), ticks(settings.memory))
         self._views = np.zeros(len(self._askable), np.int64)  # in which each case last arrived
-        self.learner: GatewayLearner = ClusterLearner(setup.model, len(self._askable), self._encoded, seed)
+        self.learner: GatewayLearner = LocalLearner(setup.model, len(self._askable), self._encoded, seed)
         if settings.learner == "paper" and setup.related:
             self.learner = PaperLearner(setup.model, len(self._askable), self._encoded, setup.related, seed)
         thresholds = by_activity(settings.thresholds, setup.model.layout.activities, settings.threshold)
