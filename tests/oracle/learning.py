@@ -83,7 +83,9 @@ class Learning:
         cases = [case for case in kept if any(self.can_ask(e, kept[case]) for e in self.experts.values())]
         if not cases:
             return []
-        work = Work(*(len(cases) * amount for amount in body.model.classifier.work()))
+        work = Work(
+            *(min(len(cases), max(600, int(count))) * amount for amount in body.model.classifier.work())
+        )
         seconds, joules = body.shared.processor.cost("select", work)
         if not body.pay_for_work("select", seconds, joules):
             return []

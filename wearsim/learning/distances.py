@@ -1,6 +1,8 @@
 """How far apart windows lie."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,17 +50,20 @@ class Places:
 
     def squared_distances(self, other: "Places") -> Floats:
         """The mean over the nodes that two windows share. It is huge if there are none."""
-        (mine, my_lengths), (theirs, their_lengths) = self._flat(), other._flat()
-        squares: Floats = (
-            np.hstack([mine, my_lengths, self.present])
-            @ np.hstack([-2 * theirs, other.present, their_lengths]).T
-        )
+        squares: Floats = np.hstack([self._flat, self._lengths, self.present]) @ other._right
         np.maximum(squares, 1e-7, out=squares)
         squares /= self.present @ other.present.T + 1e-20
         return squares
 
-    def _flat(self) -> tuple[Floats, Floats]:
-        count, nodes, width = self.features.shape
-        return self.features.reshape(count, nodes * width), np.einsum(
-            "wnf,wnf->wn", self.features, self.features
-        )
+    @property
+    def _flat(self) -> Floats:
+        return self.features.reshape(len(self), math.prod(self.features.shape[1:]))
+
+    @property
+    def _lengths(self) -> Floats:
+        lengths: Floats = np.einsum("wnf,wnf->wn", self.features, self.features)
+        return lengths
+
+    @cached_property
+    def _right(self) -> Floats:
+        return np.vstack([-2 * self._flat.T, self.present.T, self._lengths.T])

@@ -34,15 +34,26 @@ def uncertainty_by_class(probabilities: Floats) -> Floats:
 
 
 class Driver:
-    """`thresholds` has the uncertainty that is good enough for each class; below zero, it never is."""
+    """`thresholds` has the uncertainty that is good enough for each class; below zero, it never is.
 
-    def __init__(self, learner: Learner, strategy: Strategy, thresholds: Floats | float, seed: int) -> None:
+    Of a larger pool than `most_surveyed`, each round looks at a random sample.
+    """
+
+    def __init__(
+        self,
+        learner: Learner,
+        strategy: Strategy,
+        thresholds: Floats | float,
+        seed: int,
+        most_surveyed: int | None = None,
+    ) -> None:
         self.learner, self.strategy, self.thresholds, self.seed = (
             learner,
             copy.deepcopy(strategy),
             thresholds,
             seed,
         )
+        self._most_surveyed = most_surveyed
         self.asked: list[int] = []
         self.labels: dict[int, int] = {}
         self._errors: dict[int, float] = {}
@@ -54,6 +65,10 @@ class Driver:
         pool = pool[~np.isin(pool, asked)]
         if not (count := min(count, len(pool))):
             return []
+        if self._most_surveyed and len(pool) > (size := max(self._most_surveyed, count)):
+            pool = np.sort(
+                stream(self.seed, "survey", len(asked) + self._given_back).choice(pool, size, replace=False)
+            )
         candidates = self.learner.survey(pool, asked)
         probabilities = candidates.probabilities
         if (uncertainty_by_class(probabilities) <= self.thresholds).all():

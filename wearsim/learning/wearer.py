@@ -94,6 +94,7 @@ class LocalLearner(GatewayLearner):
         3,
         0.3,
     )  # a label's probability; and of a round, how many such are many
+    _GROWTH = 1.1  # labels that were expected wait until there are this many times as many in all
     _LEAD = 2  # labels
     _experience: Experience | None = None
 
@@ -101,16 +102,22 @@ class LocalLearner(GatewayLearner):
         self, model: Recogniser, cases: int, encoded: Callable[[Indices], Encoded], seed: int
     ) -> None:
         super().__init__(model, cases, encoded)
-        self._seed, self._learnt, self._lead, self._mistakes = seed, 0, 0, 0
+        self._seed = seed
+        self._learnt = self._built_on = self._lead = self._mistakes = 0
         self._bases = [model]  # and then its latest refit
         self._rivals = [model]  # those, with their corrections
 
     def learn(self, cases: Indices, labels: Indices, errors: Floats) -> None:
-        others, factory = np.setdiff1d(self._recent, cases), self.factory_model
-        codes = self._codes(every := np.r_[cases, others[:: len(others) // MOST_COMPARED + 1]])
         new, self._learnt = slice(self._learnt, len(cases)), len(cases)
-        self._try_rivals(codes[new], every[new], labels[new])
+        works = [total([self.model.classifier.work()], len(self._rivals) * len(cases[new]))]
+        is_news = self._try_rivals(cases[new], labels[new])
+        if is_news or len(cases) >= self._GROWTH * self._built_on:
+            works += self._rebuild(cases, labels, errors)
+        self.model, self.last_work = self._rivals[-1 if self._lead >= self._LEAD else 0], total(works)
 
+    def _rebuild(self, cases: Indices, labels: Indices, errors: Floats) -> list[Work]:
+        others, factory, self._built_on = np.setdiff1d(self._recent, cases), self.factory_model, len(cases)
+        codes = self._codes(every := np.r_[cases, others[:: len(others) // MOST_COMPARED + 1]])
         places = Places.of(self.features(codes), self.present[every].numpy())
         self._experience = experience = Experience(places, len(cases), len(factory.layout.activities))
         own, works = self._probabilities(factory, codes, every), [experience.work]
@@ -128,11 +135,11 @@ class LocalLearner(GatewayLearner):
             factory.with_classifier(Corrected(base, self.features, its))
             for base, its in zip(self._bases, taught, strict=True)
         ]
-        self.model = self._rivals[-1 if self._lead >= self._LEAD else 0]
-        self.last_work = total([*works, total([factory.classifier.work()], len(every) * len(taught))])
+        return [*works, total([factory.classifier.work()], len(every) * len(taught))]
 
-    def _try_rivals(self, codes: Tensor, cases: Indices, labels: Indices) -> None:
-        """The lead is bounded, so that a change of wearer soon overturns it."""
+    def _try_rivals(self, cases: Indices, labels: Indices) -> bool:
+        """Tells whether any label was improbable. The lead is bounded, so a change of wearer soon overturns it."""
+        codes = self._codes(cases)
         opinions = np.array([self._probabilities(each, codes, cases) for each in self._rivals])
         right = (opinions.argmax(axis=2) == labels).sum(axis=1)
         self._lead = int(np.clip(self._lead + right[-1] - right[0], 0, 2 * self._LEAD))
@@ -140,6 +147,7 @@ class LocalLearner(GatewayLearner):
         self._mistakes += len(labels) - int(right.max())
         if improbable.sum() >= max(self._FEWEST, self._SHARE * len(labels)):
             self._lead = max(self._lead, self._LEAD)
+        return bool(improbable.any())
 
     def _opinion(self, codes: Tensor, cases: Indices) -> Floats:
         """It is unsure where a refit on trial differs, and half believes itself on windows unlike all that it knows."""

@@ -6,6 +6,7 @@ import numpy as np
 import simpy
 from numpy.typing import NDArray
 
+from wearsim.learning.distances import MOST_COMPARED
 from wearsim.learning.driver import Driver
 from wearsim.learning.experts import Answer
 from wearsim.learning.strategies import strategy
@@ -44,7 +45,7 @@ class ActiveLearning:
         if settings.learner == "paper" and setup.related:
             self.learner = PaperLearner(setup.model, len(self._askable), self._encoded, setup.related, seed)
         thresholds = by_activity(settings.thresholds, setup.model.layout.activities, settings.threshold)
-        self.driver = Driver(self.learner, strategy(settings.strategy), thresholds, seed)
+        self.driver = Driver(self.learner, strategy(settings.strategy), thresholds, seed, MOST_COMPARED)
         self.labels_in_use = self.refits = 0
         self._new_labels: dict[int, Answer] = {}
         self._label_came = clock.env.event()
@@ -71,7 +72,7 @@ class ActiveLearning:
         usable = np.any([manager.can_ask(expert, present) for expert in manager.annotators], axis=0)
         if not usable.any():
             return []
-        work = total([gateway.model.classifier.work()], int(usable.sum()))
+        work = total([gateway.model.classifier.work()], min(int(usable.sum()), max(MOST_COMPARED, allowance)))
         if gateway.start_job("select", gateway.processor.cost("select", work)) is None:
             return []
         queries = []

@@ -44,7 +44,6 @@ class Predictions(NamedTuple):
         return self
 
 
-@torch.inference_mode()
 def predict(
     model: Recogniser, encoder: Encoder, arrivals: Integers, cases: Integers, columns: int
 ) -> Predictions:
@@ -76,6 +75,8 @@ class CachedInference:
 
     def of(self, model: Recogniser) -> "CachedInference":
         """For a model that has the same encoder."""
+        if model is self.model:
+            return self
         return CachedInference(model, self.encoder, self._cases, bool(self._columns))
 
     def _forget(self) -> None:
