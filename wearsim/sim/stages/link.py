@@ -175,7 +175,8 @@ class RadioLink:
 
     def usage(self, row: int, span: slice, nodes: int | slice = slice(None)) -> Integers:
         """Of windows that `work` has been through."""
-        return self._table[row].take(self._columns[nodes, span])
+        used: Integers = self._table[row].take(self._columns[nodes, span])
+        return used
 
     def total_usage(self, span: slice) -> Integers:
         """By row and node."""
@@ -258,4 +259,4 @@ def _any(states: Flags, flag: int) -> bool:
 
 
 def _whole(usage: Floats) -> Integers:
-    return np.rint(np.minimum(usage * UNITS[:, None], 2.0**48)).astype(np.int64)
+    return np.array(np.rint(np.minimum(usage * UNITS[:, None], 2.0**48)), np.int64)
