@@ -25,8 +25,10 @@ def show(
 ) -> None:
     """Print each figure of a profile with its kind and source."""
     from wearsim.hardware import profiles
+    from wearsim.hardware.completeness import gaps
     from wearsim.hardware.parameters import ParameterSet
     from wearsim.hardware.processor import derived_busy_power
+    from wearsim.scenario.fields import is_yaml
 
     if name is None:
         listed = [profiles.load(each, None, "profile") for each in profiles.bundled()]
@@ -34,15 +36,18 @@ def show(
         typer.echo(text_table(rows, text_columns=3))
         return
     radio, _, sensor = fold(name).partition("_")
-    is_pair = sensor and radio in profiles.bundled("radio") and not profiles.is_file(name)
+    is_pair = sensor and radio in profiles.bundled("radio") and not is_yaml(name)
     for each in (radio, sensor) if is_pair else (name,):
         profile = profiles.load(each, None, "profile")
         parameters = ParameterSet(each, profile.entries)
         typer.echo(f"{profile.name} ({profile.part}). {profile.description}".strip() + "\n")
-        _print_parameters(
-            [entry.parameter for entry in parameters.entries.values()]
-            + derived_busy_power(parameters, profile.name)
-        )
+        lacking = gaps(profile.entries) if profile.part == "processor" else []
+        derived = [] if lacking else derived_busy_power(parameters, profile.name)
+        _print_parameters([entry.parameter for entry in parameters.entries.values()] + derived)
+        if lacking:
+            typer.echo(
+                "\n  ".join(["Other profiles can extend it, but a scenario cannot use it yet:", *lacking])
+            )
 
 
 @app.command("import")

@@ -16,6 +16,7 @@ from wearsim.hardware.logs import read_logs
 from wearsim.hardware.parameters import Entry, ParameterSet, Steps, entries, legible
 from wearsim.hardware.power_profile import PowerProfile
 from wearsim.hardware.processor import operating_points, working_w
+from wearsim.scenario.fields import is_yaml
 from wearsim.scenario.validation import validate
 from wearsim.storage import replacing
 from wearsim.units import show
@@ -32,11 +33,11 @@ def import_logs(
 ) -> list[Entry]:
     """Write the profile `out`, leaving to `extends` what the logs do not say. Returns its own figures."""
     _check_name(out, force)
-    base = profiles.load(extends, "processor", "--extends")
+    base = profiles.load(extends, "processor", "--extends", is_base=True)
     inherited = ParameterSet("--extends", base.entries)
     if cluster:
         position(cluster, inherited.under("clusters"), "cluster", "--cluster")
-    if profiles.is_file(extends):
+    if is_yaml(extends):
         if os.path.realpath(extends) == os.path.realpath(out):
             raise InputError(f"{out}: a profile cannot extend itself; choose another name")
         extends = os.path.relpath(extends, out.parent)
@@ -71,7 +72,7 @@ def import_android(path: Path, out: Path, force: bool = False) -> list[Entry]:
 
 
 def _check_name(out: Path, force: bool) -> None:
-    if not profiles.is_file(str(out)):
+    if not is_yaml(str(out)):
         raise InputError(f"{out}: a profile's name must end in .yaml, so that a scenario can name it")
     if os.path.lexists(out) and not force:
         raise InputError(f"{out}: exists already; choose another name, or replace it with --force")

@@ -9,10 +9,17 @@ import numpy as np
 
 from wearsim.errors import SettingError
 from wearsim.scenario.fields import Section
+from wearsim.scenario.gateway_hardware import UploadParameters
 
 SCENARIO = "the scenario"
 
 Steps = tuple[str | float, ...]  # the keys that lead to a parameter; on a curve the last is a number in SI
+
+# Where one of these is missing, the message names the others that are.
+_NEEDED_TOGETHER: list[list[Steps]] = [
+    [(key,) for key in UploadParameters.model_fields],
+    [("depth",), ("coherence",)],
+]
 
 
 class Parameter(NamedTuple):
@@ -111,5 +118,9 @@ class ParameterSet:
         return float(np.interp(scale(at), [scale(below), scale(above)], values))
 
     def _gap(self, steps: Steps) -> SettingError:
-        name = ".".join(step for step in steps if isinstance(step, str))
-        return SettingError(self.key, f"the profile has no figure {name!r}; add it, or extend one that has")
+        together = next((group for group in _NEEDED_TOGETHER if steps in group), [steps])
+        names = [".".join(s for s in each if isinstance(s, str)) for each in together if not self.has(*each)]
+        listed, them = ", ".join(map(repr, names)), "them" if len(names) > 1 else "it"
+        return SettingError(
+            self.key, f"the profile has no figure {listed}; add {them}, or extend one that has"
+        )

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator
 
 from wearsim.errors import InputError, SettingError, fold, unknown
+from wearsim.hardware.completeness import gaps, implied_defaults
 from wearsim.hardware.parameters import Entry, entries
 from wearsim.scenario import document
 from wearsim.scenario.fields import (
@@ -28,13 +29,15 @@ from wearsim.scenario.fields import (
     Speed,
     Voltage,
     Whole,
+    is_yaml,
     measured_in,
+    name_or_file,
 )
 from wearsim.scenario.gateway_hardware import GatewayCosts, UploadParameters
 from wearsim.scenario.hardware import FadingParameters, NodeParameters, ReceiverParameters
 from wearsim.scenario.power import Ageing, Capacity, UnderLoad
 from wearsim.scenario.sensors import SensorParameters
-from wearsim.scenario.validation import place, validate
+from wearsim.scenario.validation import S, all_of, place, validate
 from wearsim.storage import BUNDLED
 
 FORMAT = 1
@@ -148,30 +151,29 @@ def bundled(part: str | None = None) -> dict[str, Path]:
     }
 
 
-def is_file(name_or_file: str) -> bool:
-    return name_or_file.lower().endswith((".yaml", ".yml"))
+def load(named: str, part: str | None, key: str, is_base: bool = False) -> Profile:
+    """The profile that the setting `key` names. With no `part`, it may describe anything.
 
-
-def load(name_or_file: str, part: str | None, key: str) -> Profile:
-    """The profile that the setting `key` names. With no `part`, it may describe anything."""
+    That, or one that `is_base` of another, need not have all the figures that a run needs.
+    """
     try:
-        return _load(name_or_file, part, ())
+        return _load(named, part, (), is_whole=bool(part) and not is_base)
     except _Unusable as problem:
         raise SettingError(key, str(problem)) from None
 
 
-def _load(name_or_file: str, part: str | None, children: tuple[Path, ...]) -> Profile:
-    if not is_file(name_or_file):
+def _load(named: str, part: str | None, children: tuple[Path, ...], is_whole: bool = False) -> Profile:
+    if not is_yaml(named):
         for name, path in bundled(part).items():
-            if fold(name).replace("_", "") == fold(name_or_file).replace("_", ""):
+            if fold(name).replace("_", "") == fold(named).replace("_", ""):
                 return _read_bundled(path)
-        raise _Unusable(unknown(part or "profile", name_or_file, bundled(part)))
-    path = Path(name_or_file)
+        raise _Unusable(unknown(part or "profile", named, bundled(part)))
+    path = Path(named)
     if not os.path.isfile(path):  # noqa: PTH113 - never raises
         raise _Unusable(f"there is no file {path}")
     if path in children or len(children) > _LONGEST_CHAIN:
         raise _Unusable(f"profiles extend each other in a circle, or more than {_LONGEST_CHAIN} deep")
-    profile = _read(path, children)
+    profile = _read(path, children, is_whole and part == "processor")
     if part not in (None, profile.part):
         raise _Unusable(f"{path} describes a {profile.part}, not a {part}")
     return profile
@@ -182,17 +184,37 @@ def _read_bundled(path: Path) -> Profile:
     return _read(path, ())
 
 
-def _read(path: Path, children: tuple[Path, ...]) -> Profile:
-    tree = document.read(path)
-    file = validate(_File, tree, str(path))
-    schema = _PARTS[file.part][1]
-    found: list[Entry] = []
-    if file.extends:
+def _read(path: Path, children: tuple[Path, ...], is_whole: bool = False) -> Profile:
+    """It goes on after a mistake, so as to report them all."""
+    tree, faults, found = document.read(path), list[str](), list[Entry]()
+
+    def valid(section: type[S], keys: document.Tree) -> S | None:
         try:
-            found += _load(file.extends, file.part, (*children, path)).entries
+            return validate(section, keys, str(path))
+        except InputError as error:
+            faults.extend(str(error).splitlines())
+            return None
+
+    file, part = valid(_File, tree), fold(document.get(tree, ["part"]))
+    if part not in _PARTS:
+        raise all_of(faults)
+    if isinstance(parent := document.get(tree, ["extends"]), str):
+        try:
+            found += _load(name_or_file(parent), part, (*children, path)).entries
         except _Unusable as problem:
-            raise InputError(f"{place(tree, ['extends'], str(path))}: extends: {problem}") from None
-    for group in file.figures:
-        values = validate(schema, group.values, str(path))
-        found += entries(values, schema.model_fields, path.stem, group.kind, group.source)
+            faults.append(f"{place(tree, ['extends'], str(path))}: extends: {problem}")
+            is_whole = False  # it is not known what it would have inherited
+    groups, schema = document.get(tree, ["figures"]), _PARTS[part][1]
+    typed = [each for each in (groups if isinstance(groups, list) else [groups]) if isinstance(each, dict)]
+    for group in typed:
+        if isinstance(keys := document.get(group, ["values"]), dict) and (values := valid(schema, keys)):
+            kind, source = fold(document.get(group, ["kind"])), str(document.get(group, ["source"])).strip()
+            found += entries(values, schema.model_fields, path.stem, kind, source)
+    if is_whole and part == "processor":
+        found += implied_defaults(found, path.stem)
+        faults += [
+            f"{path}: {gap}" for gap in gaps(found, [document.get(each, ["values"]) for each in typed])
+        ]
+    if faults or not file:
+        raise all_of(faults)
     return Profile(path.stem, file.part, file.description or "", tuple(found))

@@ -32,8 +32,8 @@ def reading(path: Path, kind: str = "wearsim") -> Iterator[Path]:
     """Blame `path` for what goes wrong while a result is read."""
     try:
         yield path
-    except (ValueError, KeyError, TypeError, AttributeError, EOFError, BadGzipFile, zlib.error) as error:
-        raise InputError(f"{path}: cut short or damaged ({str(error).strip()})") from None
+    except (ValueError, KeyError, TypeError, AttributeError, EOFError, BadGzipFile, zlib.error):
+        raise InputError(f"{path}: cut short or damaged; restore it, or run again") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; is {path.parent} the output of {kind}?") from None
 

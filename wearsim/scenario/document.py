@@ -4,6 +4,7 @@ The schema, not YAML, decides what a value means, so `22:00`, `010` and `off` ar
 """
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,18 @@ MAX_DEPTH = 20
 MAX_VALUES = 50_000  # counted after aliases are expanded
 
 Tree = dict[str, Any]
+
+# By the words in which the parser complains.
+_ADVICE = {
+    "tab character|any token": "indent with spaces, and quote a value that starts with a sign such as % or @",
+    "mapping values|simple key": "check the indentation, and that an ordinary space follows each colon, here and above",
+    "escape|hexdecimal": "a backslash has a meaning within double quotes; use single quotes",
+    "quoted scalar": "a quotation mark is not closed{since}",
+    "flow sequence": "a list in [ ] lacks a comma or its closing bracket{since}",
+    "flow mapping": "keys in {{ }} lack a comma or their closing brace{since}",
+    "flow node": "a value is missing, or a bracket is not closed",
+    "block (mapping|collection)": "this does not line up with its block{since}, or has text after its value",
+}
 
 
 class Origin(NamedTuple):
@@ -62,17 +75,11 @@ class _Builder:
                 if isinstance(e, yaml.DocumentStartEvent)
             ]
         except yaml.MarkedYAMLError as error:
-            cause = " ".join(filter(None, (error.problem, error.context)))
-            if "tab character" in cause or "cannot start any token" in cause:
-                cause += "; indent with spaces, and quote a value that starts with a sign such as % or @"
-            elif "mapping values" in cause:
-                cause += (
-                    "; check the indentation, and that an ordinary space follows each colon, here and above"
-                )
-            raise InputError(f"{self.origin(error.problem_mark).place}: not valid YAML: {cause}") from None
-        except (yaml.YAMLError, UnicodeError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"{self.name}: cannot be read as text ({cause}); save it as UTF-8") from None
+            place, begun = self.origin(error.problem_mark).place, error.context_mark
+            since = f" (from line {begun.line + 1})" if self.numbered and begun else ""
+            raise InputError(f"{place}: not valid YAML: {_advice(error).format(since=since)}") from None
+        except (yaml.YAMLError, UnicodeError):
+            raise InputError(f"{self.name}: cannot be read as text; save it as UTF-8") from None
         documents = [document for document in documents if document is not None]
         if len(documents) > 1:
             raise InputError(f"{self.name}: holds several YAML documents; remove the '---' between them")
@@ -130,6 +137,12 @@ class _Builder:
             raise InputError(f"{origin.place}: more than {MAX_VALUES:,} values, aliases expanded")
         if depth > MAX_DEPTH:
             raise InputError(f"{origin.place}: nested more than {MAX_DEPTH} levels deep")
+
+
+def _advice(error: yaml.MarkedYAMLError) -> str:
+    said = f"{error.problem} {error.context}"
+    usual = "check the indentation and the punctuation here and above, and quote a value with signs in it"
+    return next((advice for words, advice in _ADVICE.items() if re.search(words, said)), usual)
 
 
 def _depth(value: Any) -> int:

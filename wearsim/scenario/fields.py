@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from decimal import Decimal
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import partial
 from pathlib import Path
-from types import FunctionType
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from types import FunctionType, NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -36,6 +37,13 @@ class KeyProblem(ValueError):
     def __init__(self, key: str, cause: str) -> None:
         super().__init__(cause)
         self.key = key
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Stands in for an unknown key's value or an unknown choice, so that it is reported with all other mistakes."""
+
+    cause: str
 
 
 class Section(BaseModel):
@@ -74,14 +82,13 @@ class Section(BaseModel):
             given = cls.expand(given)
         if not isinstance(given, dict):
             return given
-        values = {}
+        values: dict[Any, Any] = {}
         for key, value in given.items():
             if (field := cls.model_fields.get(fold(key))) is None:
-                raise KeyProblem(key, unknown("key", key, cls.model_fields))
-            if value is not None and get_origin(field.annotation) is Literal:
-                value = _choice(key, value, get_args(field.annotation))
-            if value is not None:
-                values[fold(key)] = value
+                values[key] = Refused(unknown("key", key, cls.model_fields))
+            elif value is not None:
+                choices = _choices_of(field.annotation)
+                values[fold(key)] = _choice(value, choices) if choices else value
         return values
 
 
@@ -95,11 +102,20 @@ class ShapedLike(NamedTuple):
     section: type[Section]
 
 
-def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
-    for choice in choices:
-        if fold(choice) == fold(value):
-            return choice
-    raise KeyProblem(key, unknown("choice", value, choices))
+def _choices_of(annotation: Any) -> tuple[str, ...]:
+    """Of a key that takes one of some words, and nothing else."""
+    forms = [form for form in get_args(annotation) if form is not NoneType]
+    if get_origin(annotation) is Literal:
+        return tuple(forms)
+    is_optional = get_origin(annotation) in (Union, UnionType) and len(forms) == 1
+    return _choices_of(forms[0]) if is_optional else ()
+
+
+def _choice(value: object, choices: tuple[str, ...]) -> str | Refused:
+    if isinstance(value, dict | list):
+        return Refused(f"expected one of {', '.join(choices)}")
+    found = [choice for choice in choices if fold(choice) == fold(value)]
+    return found[0] if found else Refused(unknown("choice", value, choices))
 
 
 def with_kind(sections: tuple[type[Section], ...], given: Any) -> Any:
@@ -122,7 +138,9 @@ def by_kind(*sections: type[Section], default: str | None = None) -> PlainValida
         kind = next((value for key, value in given.items() if fold(key) == "kind"), None) or default
         if kind is None:
             raise ValueError(f"needs a 'kind': one of {', '.join(kinds)}")
-        return kinds[_choice("kind", kind, tuple(kinds))].model_validate(given)
+        if isinstance(kind := _choice(kind, tuple(kinds)), Refused):
+            raise KeyProblem("kind", kind.cause)
+        return kinds[kind].model_validate(given)
 
     union: Any = sections[0]
     for section in sections[1:]:
@@ -150,12 +168,25 @@ def text_type(
     )
 
 
+def _rounded(bound: float, dimension: str, inward: str) -> str:
+    """To a value that is itself allowed."""
+    if len(shown := units.show(bound, dimension)) < 16:
+        return shown
+    spellings = (
+        f"{Context(3, inward).divide(Decimal(repr(bound)), size).normalize():f} {unit}"
+        for unit, size in units.UNITS[dimension].items()
+    )
+    return min(spellings, key=len)
+
+
 def _within(value: float, text: object, lowest: float, highest: float, dimension: str) -> float:
     if value < lowest:
-        bound = "above zero" if value <= 0 < lowest else f"at least {units.show(lowest, dimension)}"
+        bound = (
+            "above zero" if value <= 0 < lowest else f"at least {_rounded(lowest, dimension, ROUND_CEILING)}"
+        )
         raise ValueError(f"must be {bound}, not {str(text)!r}")
     if value > highest:
-        raise ValueError(f"must be at most {units.show(highest, dimension)}, not {str(text)!r}")
+        raise ValueError(f"must be at most {_rounded(highest, dimension, ROUND_FLOOR)}, not {str(text)!r}")
     return value
 
 
@@ -192,7 +223,7 @@ def is_yaml(name: object) -> bool:
     return str(name).lower().endswith((".yaml", ".yml"))
 
 
-def _name_or_file(text: object) -> str:
+def name_or_file(text: object) -> str:
     if not isinstance(text, str):
         raise ValueError("expected a name or a YAML file")
     return str(file_path(text)) if is_yaml(text) else text.lower().replace("_", "-")
@@ -243,7 +274,7 @@ def _names(given: Any) -> Any:
     return given.split(",") if isinstance(given, str) else _listed(given)
 
 
-def switch(given: Any) -> Any:
+def _switch(given: Any) -> Any:
     """For a section that can be switched off: `true` stands for all its defaults."""
     if given is None or isinstance(given, dict | Section):
         return given
@@ -252,6 +283,12 @@ def switch(given: Any) -> Any:
     if fold(given) in ("false", "off", "no", "none"):
         return False
     raise ValueError("expected true, false, or its keys")
+
+
+def switchable(section: type[Section]) -> tuple[Any, ...]:
+    """Annotations for a section or `False`. Left to pydantic, a mistake in it would also be one for not being that."""
+    only = WrapValidator(lambda given, _: given if given in (False, None) else section.model_validate(given))
+    return only, ShortForm(_switch, section | bool)
 
 
 def _distinct(given: Any, validate: Callable[[Any], Any]) -> Any:
@@ -299,7 +336,7 @@ Speed = Annotated[Number, Field(ge=1e-6)]
 ValueSize = Annotated[float, *measured_in("size", 0.125, 16)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_names)]
 File = Annotated[Path, *text_type("file", file_path)]
-NameOrFile = Annotated[str, *text_type("name or file", _name_or_file)]
+NameOrFile = Annotated[str, *text_type("name or file", name_or_file)]
 NameOrObject = Annotated[Any, *text_type("name", _name_or_object, _show_object)]
 Models = Annotated[
     Any,

@@ -22,7 +22,7 @@ from wearsim.scenario.fields import (
     ShortForm,
     Speed,
     default,
-    switch,
+    switchable,
 )
 
 _IMPUTERS = ("cam", "gain", "mean", "zero", "custom")
@@ -168,5 +168,5 @@ class GatewayElectronics(GatewayCosts):
     """The rails that the battery feeds. By default the profile's: the cluster's and `memory` on the XU3."""
     base_load: Power = default("0 W")
     """Power that the rails leave out, such as regulators and storage."""
-    suspend: Annotated[Suspend | Literal[False] | None, ShortForm(switch, Suspend | bool | None)] = None
+    suspend: Annotated[Suspend | Literal[False] | None, *switchable(Suspend)] = None
     """By default it suspends between windows if its profile can and that saves energy."""

@@ -5,16 +5,17 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from wearsim.scenario.fields import (
+    LONGEST_TIME,
     Delay,
     Duration,
     Fraction,
     Names,
     Number,
     Section,
-    ShortForm,
     TimeOfDay,
     default,
-    switch,
+    measured_in,
+    switchable,
 )
 
 PerDay = Annotated[Number, Field(le=1000)]
@@ -29,7 +30,7 @@ class ChargingHabit(Section):
     """The standard deviation of that time."""
     below: Fraction | None = None
     """The state of charge under which the wearer plugs it in, on noticing."""
-    notices_every: Annotated[Duration, Field(ge=60)] = default("2 h")
+    notices_every: Annotated[float, *measured_in("duration", 60, LONGEST_TIME)] = default("2 h")
     """The mean time between looks at the charge."""
     forgets: Fraction = default("10 %")
     """The chance of not charging when it is due."""
@@ -78,9 +79,7 @@ class TakingOff(DaytimeSpells):
 class Habits(Section):
     """Each is off unless it is given; `true` takes its defaults."""
 
-    taking_off: Annotated[TakingOff | Literal[False], ShortForm(switch, TakingOff | bool)] = False
+    taking_off: Annotated[TakingOff | Literal[False], *switchable(TakingOff)] = False
     """The wearer takes nodes off."""
-    leaving_gateway: Annotated[DaytimeSpells | Literal[False], ShortForm(switch, DaytimeSpells | bool)] = (
-        False
-    )
+    leaving_gateway: Annotated[DaytimeSpells | Literal[False], *switchable(DaytimeSpells)] = False
     """The wearer leaves the gateway behind, which puts every node out of range. Its defaults are assumed."""

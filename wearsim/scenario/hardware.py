@@ -35,7 +35,7 @@ from wearsim.scenario.fields import (
     default,
     is_yaml,
     measured_in,
-    switch,
+    switchable,
 )
 from wearsim.scenario.sensors import SensorParameters
 from wearsim.units import show
@@ -212,7 +212,7 @@ class Link(Section):
     """How often a packet is sent again before it, and so its window, is given up. By default it never is, as in BLE."""
     loss: Fraction = default("0 %")
     """The chance that a packet is lost whatever the signal, as through interference."""
-    fading: Annotated[Fading | Literal[False], ShortForm(switch, Fading | bool)] = default({})
+    fading: Annotated[Fading | Literal[False], *switchable(Fading)] = default({})
     """By default with the body's figures; `false` switches it off."""
     receiver: NameOrFile = "nrf52840"
     """The gateway's radio: a bundled chip or a profile file."""

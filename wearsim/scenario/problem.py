@@ -22,6 +22,8 @@ def _by_figure(given: Any) -> Any:
         return {figure: how or {} for figure, how in given.items()}
     objectives: dict[Any, Any] = {}
     for item in given if isinstance(given, list) else str(given).split(","):
+        if isinstance(item, list):
+            raise ValueError("expected names of figures, not a list within the list")
         objectives |= _by_figure(item) if isinstance(item, dict) else {item: {}}
     return objectives
 

@@ -72,5 +72,5 @@ def opened(folder: Path | None) -> Iterator[Journal]:
     except sqlite3.OperationalError as error:
         cause = f"{error}; finished runs are kept, so make room and give the same command again"
         raise OSError(errno.EIO, cause, str(path) or gettempdir()) from None
-    except (sqlite3.DatabaseError, zlib.error) as error:
-        raise InputError(f"{path}: damaged ({error}); delete it to start the study afresh") from None
+    except (sqlite3.DatabaseError, zlib.error):
+        raise InputError(f"{path}: damaged; delete it to start the study afresh") from None

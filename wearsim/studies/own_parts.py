@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from wearsim.hardware.profiles import is_file
 from wearsim.scenario import document
-from wearsim.scenario.fields import Section
+from wearsim.scenario.fields import Section, is_yaml
 
 T = TypeVar("T")
 
@@ -37,10 +36,10 @@ def is_object(value: object) -> bool:
 def enclose(path: Path, files: dict[str, bytes]) -> str:
     """Add a file to `files`, with any profiles that it extends, and give its name there."""
     content = path.read_bytes()
-    if is_file(path.name):
+    if is_yaml(path.name):
         tree = document.read(path)
         parent = tree.get(key := document.find_key(tree, "extends") or "")
-        if isinstance(parent, str) and is_file(parent):
+        if isinstance(parent, str) and is_yaml(parent):
             tree[key] = f"../{enclose(path.parent / Path(parent).expanduser(), files)}"
             content = json.dumps(tree, ensure_ascii=False).encode()
     name = f"{hashlib.sha256(content).hexdigest()[:32]}/{path.name}"

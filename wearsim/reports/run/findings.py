@@ -35,8 +35,8 @@ def warnings(summary: Summary) -> list[str]:
         )
     if flat:
         told.append(
-            f"Never charged, and flat from {words.duration(min(flat.values()))} on: {_some(list(flat))}. To charge "
-            "the nodes each evening, add 'nodes: {all: {charging: 21:00-22:30}}' to the scenario."
+            f"Nodes that nothing charged ran flat, the first after {words.duration(min(flat.values()))}: "
+            f"{_some(list(flat))}. Give them larger batteries, or add 'nodes: {{all: {{charging: 21:00-22:30}}}}'."
         )
     return told
 
