@@ -28,6 +28,13 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
+def tell(step: str) -> None:
+    """Name a step of long work."""
+    from rich.console import Console
+
+    print(step, file=sys.stdout if Console().is_jupyter else sys.stderr)
+
+
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     if watcher := _watcher.get():
         total = total or (len(items) if isinstance(items, Sized) else None)
@@ -41,7 +48,10 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
     from rich.markup import escape
 
     console = Console(stderr=True)
-    if console.is_terminal or console.is_jupyter:
+    if console.is_jupyter:
+        yield from _on_one_line(items, description, total)
+        return
+    if console.is_terminal:
         yield from progress.track(items, escape(description), total=total, console=console, transient=True)
         return
     print(f"{description}...", file=sys.stderr)
@@ -52,3 +62,15 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
             left = timedelta(seconds=round((now - started) / done * (total - done)))
             print(f"  {done:,} of {total:,}; about {left} left", file=sys.stderr)
             told = now
+
+
+def _on_one_line(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+    """For a notebook, where rich's bar needs ipywidgets and standard error looks like a warning."""
+    total, told = total or (len(items) if isinstance(items, Sized) else None), time.monotonic()
+    print(description, end="", flush=True)
+    for done, item in enumerate(items, 1):
+        yield item
+        if total and time.monotonic() - told > 0.5:
+            print(f"\r{description}: {done / total:.0%}", end="", flush=True)
+            told = time.monotonic()
+    print(f"\r{description}: done")

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import wearsim
 from wearsim.cli.commands import app
+from wearsim.progress import track
 from wearsim.reports.study.prose import Measure
 
 STORED = Path(__file__).parents[1] / "formats/v1"
@@ -65,3 +66,9 @@ def test_results_show_their_figures_in_a_notebook(eventful, evaluation, renamed)
     assert "<i>" not in html
     assert f">{evaluation.summary['accuracy']:.1%}<" in evaluation._repr_html_()
     assert "±" in wearsim.read_study(STORED / "study")._repr_html_()
+
+
+def test_progress_in_a_notebook_needs_no_widgets_and_is_no_warning(monkeypatch, capsys):
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    assert list(track(range(3), "Training")) == [0, 1, 2]
+    assert tuple(capsys.readouterr()) == ("Training\rTraining: done\n", "")

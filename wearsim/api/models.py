@@ -1,7 +1,6 @@
 """Training and evaluating a scenario's model, with no simulation."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from wearsim.api.results import Evaluation
 from wearsim.data.dataset import Dataset
 from wearsim.data.sources import load_dataset
 from wearsim.errors import InputError, SettingError, fold, position
+from wearsim.progress import tell
 from wearsim.recognition import bundle
 from wearsim.recognition.evaluation import assess, describe
 from wearsim.recognition.export import package
@@ -46,7 +46,7 @@ def evaluate(
     each = []
     for number, own in enumerate(scenarios, 1):
         if len(scenarios) > 1:
-            print(f"Wearer {own.data.wearer}, {number} of {len(scenarios)}", file=sys.stderr)
+            tell(f"Wearer {own.data.wearer}, {number} of {len(scenarios)}")
         with own.locating():
             _, parts = checked_data(own, dataset)
             each.append(assess(own, model_for(own, dataset, parts), dataset, parts))

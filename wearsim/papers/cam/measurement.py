@@ -1,6 +1,5 @@
 """Training every model of the plan, and measuring it with each set of sensors missing."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ import pandas as pd
 from wearsim.errors import InputError
 from wearsim.hardware.processor import Processor
 from wearsim.papers.cam.plan import CAM, Task
+from wearsim.progress import tell
 from wearsim.recognition.costs import window_costs
 from wearsim.recognition.evaluation import MOST_SETS, assess
 from wearsim.recognition.recogniser import Recogniser
@@ -73,7 +73,7 @@ def measure(tasks: Sequence[Task], seeds: int) -> Accuracies:
             raise InputError(f"{task.name}: has one node, so none can go missing")
         for name, keys in task.models.items():
             for seed in range(seeds):
-                print(f"{task.name}: {name}, seed {seed}", file=sys.stderr)
+                tell(f"{task.name}: {name}, seed {seed}")
                 scenario = load(
                     {}, task.keys | keys | {"gateway.training.seed": seed, "gateway.fault_detection": False}
                 )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -13,7 +14,6 @@ from wearsim.reports.drawing.style import points, scaled
 from wearsim.reports.drawing.text import LITERAL, fitted, size_of, text_width
 
 _BESIDE = 1.5  # inches, for a label
-_HANDLE = 0.33  # inches, with the gaps on both sides of it
 
 
 def fits_beside(entries: Entries) -> bool:
@@ -36,8 +36,15 @@ def below(figure: Figure, entries: Entries, inches: float) -> Legend:
     return _spread(figure, entries, inches, loc="outside lower center")
 
 
-def within(axes: Axes, entries: Entries) -> Legend:
-    return _legend(axes, entries, 0.85 * size_of(axes)[0] - scaled(_HANDLE), loc="best")
+def within(axes: Axes, entries: Entries) -> bool:
+    """Says whether it stayed there. A large one does not, if the figure's layout can make room elsewhere."""
+    legend = _legend(axes, entries, 0.7 * size_of(axes)[0], loc="upper left")
+    is_large = np.prod(legend.get_window_extent().size) > 0.25 * np.prod(axes.bbox.size)
+    if is_large and axes.figure.figure.get_layout_engine():
+        legend.remove()
+        return False
+    legend.set_loc("best")
+    return True
 
 
 def colour_bar(axes: Axes, image: Any, label: str = "") -> None:
@@ -51,12 +58,17 @@ def _widest(entries: Entries) -> float:
 
 def _spread(owner: Axes | Figure, entries: Entries, inches: float, **place: Any) -> Legend:
     """In as few rows as fit that width."""
-    widths = [_widest([entry]) + scaled(_HANDLE) for entry in entries]
+    em = points("legend.fontsize") / 72
+    handle, gap = (
+        em * (rcParams["legend.handlelength"] + rcParams["legend.handletextpad"]),
+        em * rcParams["legend.columnspacing"],
+    )
+    widths = [_widest([entry]) + handle + gap for entry in entries]
     for rows in range(1, len(entries) + 1):
         columns = -(-len(entries) // rows)
-        if sum(column.max() for column in np.array_split(widths, columns)) <= inches:
+        if sum(column.max() for column in np.array_split(widths, columns)) <= inches + gap:
             break
-    return _legend(owner, entries, inches - scaled(_HANDLE), ncols=columns, **place)
+    return _legend(owner, entries, inches - handle, ncols=columns, **place)
 
 
 def _legend(owner: Axes | Figure, entries: Entries, inches: float, **place: Any) -> Legend:

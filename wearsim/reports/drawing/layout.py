@@ -71,11 +71,13 @@ def on_figure(chart: Chart, width: float | None = None, title: bool = True) -> F
 def on_axes(panel: Panel, axes: Axes, title: bool = True) -> None:
     with styled(own_figure=False):
         entries = _draw(panel, axes)
+        for handle, label in entries:  # for a key that the user makes, with lines of their own
+            handle.set_label(label.replace("$", r"\$"))
         if entries and isinstance(entries[0][0], AxesImage):
             keys.colour_bar(axes, *entries.pop())
-        elif entries and not panel.is_full:
-            keys.within(axes, entries)
-        _finish(panel, axes, entries if panel.is_full else [], title)
+        elif entries and not panel.is_full and keys.within(axes, entries):
+            entries = []
+        _finish(panel, axes, entries, title)
 
 
 def _places(chart: Chart, width: float) -> Iterator[tuple[tuple[int, int], Panel]]:
@@ -151,7 +153,7 @@ def _finish(panel: Panel, axes: Axes, entries: Entries, is_titled: bool) -> None
         label.set_text(wrapped(label.get_text(), inches, points("axes.labelsize"), most=3))
     if entries:
         legend = keys.above(axes, entries, raised)
-        raised += _inches_high(legend) + 0.03
+        raised += _inches_high(legend) + scaled(0.05)
     if is_titled and panel.title:
         size, weight = points("axes.titlesize"), mpl.rcParams["axes.titleweight"]
         pad = mpl.rcParams["axes.titlepad"] + 72 * raised

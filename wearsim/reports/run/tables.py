@@ -165,7 +165,7 @@ def links(summary: Summary) -> PageTable:
         ("Node", "name", str),
         ("Windows that arrived in time", "delivery_ratio", share),
         ("Data that arrived at all", "arrival_ratio", share),
-        ("Mean retries for a window", "mean_retries", lambda mean: number(mean, "{:.3g}".format)),
+        ("Mean retries for a window", "mean_retries", lambda mean: number(mean, "{:,.3f}".format)),
     )
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from wearsim.reports.drawing import keys
@@ -25,7 +24,7 @@ Factor = dict[str, Any]
 
 _MOST_DESIGNS, _MOST_METRICS, _MOST_FACTORS = 48, 4, 8
 _NAME = 2.2  # inches
-_VERDICTS = {"better": BLUE, "worse": RED, "differs": INK, "unclear": MUTED}
+_VERDICTS = {"better": (BLUE, "o"), "worse": (RED, "s"), "differs": (INK, "D"), "unclear": (MUTED, "o")}
 _BY_SIGN = {
     "max": ("worse", "unclear", "better"),
     "min": ("better", "unclear", "worse"),
@@ -57,6 +56,7 @@ def chart_of_rows(
         entries = draw(metric, axes)
         name_rows(axes, names, _NAME, lines=int(pitch / 0.14))
         axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.xaxis.set_major_formatter("{x:g}")  # a common factor would stand where the label is
         axes.grid(axis="x")
         return entries
 
@@ -76,16 +76,20 @@ def differences(findings: Findings, metrics: Sequence[Measure]) -> Chart:
             table[column + end].to_numpy(float) / metric.size for end in ("", "_low", "_high")
         )
         verdicts = [_BY_SIGN[metric.better][sign + 1] for sign in (low > 0).astype(int) - (high < 0)]
-        colours = [themed(_VERDICTS[verdict]) for verdict in verdicts]
         axes.axvline(0, color=themed(MUTED), linewidth=0.6)
-        axes.hlines(places, low, high, colors=colours)
-        axes.scatter(means, places, s=10, c=colours, zorder=3)
         axes.set_xlabel(f"Δ {metric.title} ({metric.difference_unit})".removesuffix(" ()"))
-        return [
-            (Line2D([], [], color=themed(colour), marker="o", markersize=3), verdict)
-            for verdict, colour in _VERDICTS.items()
-            if verdict in verdicts
-        ]
+        entries = Entries()
+        for verdict, (colour, shape) in _VERDICTS.items():
+            if (among := np.array(verdicts) == verdict).any():
+                # Shapes too, since a user's colours may be greys.
+                look: dict[str, Any] = {
+                    "color": themed(colour),
+                    "ms": 3.2,
+                    "mfc": "none" if verdict == "unclear" else None,
+                }
+                axes.hlines(places[among], low[among], high[among], themed(colour))
+                entries.append((axes.plot(means[among], places[among], shape, **look)[0], verdict))
+        return entries
 
     return chart_of_rows(
         f"Difference from design {findings.about['baseline']}",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 Row = Mapping[Any, Any]
 
+_NEGLIGIBLE = 1e-6  # of a figure's own size
 _UNITS: dict[str, list[tuple[str, float]]] = {
     "share": [("%", 0.01)],
     "duration": [("d", 86_400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3)],
@@ -51,7 +52,8 @@ class Measure(NamedTuple):
         margin = max(high - mean, mean - low)  # one end may have stopped at 0 or 100%
         if math.isnan(mean):
             return NONE
-        if not mean and not margin > 0:
+        reach = abs(mean) + (margin if margin > 0 else 0)
+        if not reach or reach < _NEGLIGIBLE * abs(row[self.name]) / self.size:
             return "0"
         shown = margin if margin > abs(mean) / 10_000 else abs(mean) / 100
         digits = max(1 - math.floor(math.log10(shown)), 0)
@@ -90,7 +92,9 @@ def objective(findings: "Findings", name: str) -> Measure:
 def moving(findings: "Findings") -> list[Measure]:
     """The metrics that differ between designs, or else the first."""
     every = measures(findings)
-    return [each for each in every if findings.comparison[each.name].round(12).nunique() > 1] or every[:1]
+    means = findings.comparison[[each.name for each in every]]
+    differs = means.max() - means.min() > _NEGLIGIBLE * means.abs().max()
+    return [each for each in every if differs[each.name]] or every[:1]
 
 
 def condition(requirement: Row) -> str:
