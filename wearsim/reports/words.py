@@ -18,6 +18,10 @@ def percent(share: float | None) -> str:
     return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text) if 0 < share < 1 else text
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def between(low: float | None, high: float | None) -> str:
     return NONE if percent(low) == NONE else f"{percent(low)} to {percent(high)}"
 

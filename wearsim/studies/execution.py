@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from wearsim.errors import InputError
 from wearsim.progress import track
 from wearsim.recognition.store import with_check
-from wearsim.reports.study.prose import counted
+from wearsim.reports.words import counted
 from wearsim.storage import cached
 from wearsim.studies import worker
 from wearsim.studies.backends import Backend
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.dispatch import dispatch
 from wearsim.studies.fingerprints import code_digest
-from wearsim.studies.inputs import Inputs, ModelSource
+from wearsim.studies.inputs import Inputs, ModelSource, worn_by
 from wearsim.studies.journal import Journal
 from wearsim.studies.pickling import Payload
 from wearsim.studies.worker import TaskFailure, TaskResult
@@ -57,14 +57,15 @@ class Executor:
 
     def train(self, runs: list[PlannedRun]) -> None:
         """Each missing model is one task, and goes into this machine's cache."""
-        wanted = {self.inputs.groups[run.group].model for run in runs}
+        groups = [self.inputs.groups[name] for name in {run.group for run in runs}]
+        wanted = {key for group in groups for key in (group.model, *group.peer_models)}
         models = [m for key, m in self.inputs.models.items() if key in wanted and m.entry and not m.is_ready]
         if not models:
             return
         shared = lru_cache(1)(lambda dataset: self.backend.share(Payload(dataset)))
 
         def submit(batch: list[ModelSource]) -> "Future[list[TaskResult]]":
-            scenario = self.layout.scenario(batch[0].cell)
+            scenario = worn_by(self.layout.scenario(batch[0].cell), batch[0].peer)
             dataset, parts = self.inputs.data_and_split(scenario)
             return self.backend.submit(
                 worker.train,

@@ -3,7 +3,7 @@
 import gzip
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -41,6 +41,7 @@ class ModelSource(NamedTuple):
     cell: int  # the first that uses it
     entry: str | None  # in the cache; None for a bundle, or for one with a user's own parts
     is_given: bool
+    peer: str | None = None  # whom it is for, if that is another of a cohort's people than the first
 
     @property
     def is_ready(self) -> bool:
@@ -53,6 +54,7 @@ class Group(NamedTuple):
     cell: int  # the first
     model: str
     files: dict[str, bytes]
+    peer_models: tuple[str, ...]
 
 
 class CellInputs(NamedTuple):
@@ -96,7 +98,7 @@ class Inputs:
             return dataset, split_for(scenario, dataset)
 
     def _setup(self, group: str) -> Setup:
-        cell, model, _ = self.groups[group]
+        cell, model, *_ = self.groups[group]
         scenario = self.layout.scenario(cell)
         dataset, parts = self.data_and_split(scenario)
         if self._group(scenario, dataset) != group:
@@ -129,7 +131,9 @@ class Inputs:
                 dataset = self.data(scenario)
                 check(scenario, Outline(dataset.nodes, dataset.subjects, dataset.activities, dataset.step))
                 if (group := self._group(scenario, dataset)) not in self.groups:
-                    self.groups[group] = Group(cell, self._model(cell, scenario, dataset), {})
+                    model = self._model(cell, scenario, dataset)
+                    peers = self._peer_models(cell, scenario, dataset) if self.models[model].entry else ()
+                    self.groups[group] = Group(cell, model, {}, tuple(peers))
                 own = self._own_parts(scenario, self.groups[group].files)
         except InputError as error:
             raise self.layout.in_design(cell, error) from None
@@ -171,6 +175,18 @@ class Inputs:
         key = key if entry or settings.model else storage.digest(key, self._recipe(settings), parts.wearers)
         self.models.setdefault(key, ModelSource(cell, entry, is_given=bool(settings.model)))
         return key
+
+    def _peer_models(self, cell: int, scenario: Scenario, dataset: Dataset) -> Iterator[str]:
+        """A cohort has a model for each of its people, which `prepare` would train one after another."""
+        first = split_for(scenario, dataset).wearers[0]
+        if not scenario.cohort or scenario.data.wearer or first not in dataset.subjects:
+            return
+        place = dataset.subjects.index(first)
+        for peer in (dataset.subjects[place + 1 :] + dataset.subjects[:place])[: scenario.cohort.size - 1]:
+            rows = split_for(worn_by(scenario, peer), dataset).train
+            key = model_digest(scenario.gateway, dataset, rows)
+            self.models.setdefault(key, ModelSource(cell, cache_entry(key), is_given=False, peer=peer))
+            yield key
 
     def _own_parts(self, scenario: Scenario, files: dict[str, bytes]) -> list[str | None]:
         """Digests of the files, objects and entry points that its runs use. The files are added to `files`."""
@@ -218,6 +234,11 @@ class Inputs:
 
     def _describe(self, data: Data) -> str:
         return json.dumps([data.model_dump_json(), is_object(data.source) and self._fingerprint(data.source)])
+
+
+def worn_by(scenario: Scenario, wearer: str | None) -> Scenario:
+    data = scenario.data.model_copy(update={"wearer": wearer or scenario.data.wearer})
+    return scenario.model_copy(update={"data": data})
 
 
 def _without_model(scenario: Scenario) -> Scenario:
