@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import wearsim
 from wearsim.cli.commands import app
 from wearsim.progress import track
-from wearsim.reports.study.prose import Measure
+from wearsim.reports.study.measures import Measure
 
 STORED = Path(__file__).parents[1] / "formats/v1"
 AWKWARD = r"[a_b] | *50%* & $x^2$ \input{#} <b>`~--"

@@ -2,15 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from wearsim.reports.showing import Overview, Showable
+from wearsim.reports.showing import Showable, View
 from wearsim.results import assessment, record
 from wearsim.results.folder import publishing
-
-if TYPE_CHECKING:
-    from wearsim.reports.drawing.chart import Charts
-    from wearsim.reports.page import PageTable
 
 
 class Result(record.Record, Showable):
@@ -25,20 +20,10 @@ class Result(record.Record, Showable):
             self.write(folder)
             write_run_report(self, folder)
 
-    def _charts(self) -> "Charts":
-        from wearsim.reports.run.plots import charts
+    def _view(self) -> View:
+        from wearsim.reports.run.report import VIEW
 
-        return charts(self)
-
-    def _tables(self) -> dict[str, "PageTable"]:
-        from wearsim.reports.run.report import main_tables
-
-        return main_tables(self)
-
-    def _overview(self) -> Overview:
-        from wearsim.reports.run.report import overview
-
-        return overview(self)
+        return VIEW
 
 
 class Evaluation(assessment.Assessment, Showable):
@@ -53,20 +38,10 @@ class Evaluation(assessment.Assessment, Showable):
             self.write(folder)
             write_evaluation_report(self, folder)
 
-    def _charts(self) -> "Charts":
-        from wearsim.reports.evaluation.plots import charts
+    def _view(self) -> View:
+        from wearsim.reports.evaluation.report import VIEW
 
-        return charts(self)
-
-    def _tables(self) -> dict[str, "PageTable"]:
-        from wearsim.reports.evaluation.report import main_tables
-
-        return main_tables(self)
-
-    def _overview(self) -> Overview:
-        from wearsim.reports.evaluation.report import overview
-
-        return overview(self)
+        return VIEW
 
 
 def read_result(folder: str | os.PathLike[str]) -> Result:

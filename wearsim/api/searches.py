@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from tempfile import gettempdir
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wearsim.progress import track
-from wearsim.reports.showing import Overview, Showable
+from wearsim.reports.showing import Showable, View
 from wearsim.results import optimum
 from wearsim.results.folder import claim, publishing
 from wearsim.scenario.loader import Source
@@ -16,10 +16,6 @@ from wearsim.scenario.problem import load_problem
 from wearsim.storage import sweep
 from wearsim.studies import backends, journal
 from wearsim.studies.search.plan import SearchPlan
-
-if TYPE_CHECKING:
-    from wearsim.reports.drawing.chart import Charts
-    from wearsim.reports.page import PageTable
 
 _MOST_SETUPS_KEPT = 32
 
@@ -36,20 +32,10 @@ class SearchResult(optimum.Optimum, Showable):
             self.write(folder)
             write_search_report(self, folder)
 
-    def _charts(self) -> "Charts":
-        from wearsim.reports.search.plots import charts
+    def _view(self) -> View:
+        from wearsim.reports.search.report import VIEW
 
-        return charts(self)
-
-    def _tables(self) -> dict[str, "PageTable"]:
-        from wearsim.reports.search.report import main_tables
-
-        return main_tables(self)
-
-    def _overview(self) -> Overview:
-        from wearsim.reports.search.report import overview
-
-        return overview(self)
+        return VIEW
 
 
 def optimise(

@@ -11,7 +11,7 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wearsim.errors import InputError
-from wearsim.reports.showing import Overview, PlotOptions, Showable
+from wearsim.reports.showing import PlotOptions, Showable, View
 from wearsim.results import findings
 from wearsim.results.findings import Findings
 from wearsim.results.folder import claim, publishing
@@ -26,8 +26,6 @@ from wearsim.studies.plan import Plan
 
 if TYPE_CHECKING:
     from wearsim.api.results import Result
-    from wearsim.reports.drawing.chart import Charts
-    from wearsim.reports.page import PageTable
 
 Folder = str | os.PathLike[str]
 
@@ -88,20 +86,10 @@ class StudyResult(Findings, Showable):
             )
         return result
 
-    def _charts(self) -> "Charts":
-        from wearsim.reports.study.plots import charts
+    def _view(self) -> View:
+        from wearsim.reports.study.report import VIEW
 
-        return charts(self)
-
-    def _tables(self) -> dict[str, "PageTable"]:
-        from wearsim.reports.study.report import main_tables
-
-        return main_tables(self)
-
-    def _overview(self) -> Overview:
-        from wearsim.reports.study.report import overview
-
-        return overview(self)
+        return VIEW
 
 
 def study(

@@ -44,11 +44,11 @@ def plot(
     sources = list(map(wearsim.read_data, folders)) if fold(kind) == "recordings" else folders
     charts = plots.charts(sources, figures or (), designs or ())
     if is_listing:
-        for name, chart in charts.items():
-            print(f"{name}: {', '.join(each.name for each in chart().panels)}")
+        for name, make in charts.items():
+            print(f"{name}: {', '.join(each.name for each in make().panels)}")
         return
     if fold(kind) == "all":
-        files = {out.with_stem(f"{out.stem}-{name}"): chart() for name, chart in charts.items()}
+        files = {out.with_stem(f"{out.stem}-{name}"): make() for name, make in charts.items()}
     else:
         files = {out: plots.chart_of(kind, charts, figures or ())}
     with user_style(style):

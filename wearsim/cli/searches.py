@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wearsim.cli.options import Assignments, Jobs, OutFolder, Scheduler, out_folder, resumable
-from wearsim.reports.study.prose import counted
+from wearsim.reports.words import counted
 from wearsim.terminal import text_table
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import wearsim
 from wearsim.cli.options import Assignments, Jobs, OutFolder, Scheduler, out_folder, resumable
 from wearsim.reports import words
 from wearsim.reports.study import prose
-from wearsim.reports.study.prose import counted
+from wearsim.reports.study.measures import moving
+from wearsim.reports.words import counted
 from wearsim.terminal import text_table
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def study(
 def _describe(findings: "Findings") -> list[str]:
     lines = [prose.subject(findings), ""]
     if len(findings.comparison) <= _MOST_PRINTED:
-        first, *others = prose.moving(findings)[:3]
+        first, *others = moving(findings)[:3]
         names = [f"{metric.name} ({metric.unit})".removesuffix(" ()") for metric in (first, *others)]
         rows = [("design", names[0], "difference", *names[1:])]
         rows += [

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from wearsim.reports.drawing.chart import Charts
-from wearsim.reports.page import PageTable
 from wearsim.reports.paper import plots
 from wearsim.reports.paper.report import Paper, claims_table, write_paper_report
-from wearsim.reports.showing import Overview, Showable
+from wearsim.reports.showing import Overview, Showable, View
 from wearsim.results.files import write_csv
 from wearsim.results.folder import publishing
 
@@ -38,14 +36,11 @@ class Reproduction(Showable):
                 write_csv(table, folder / f"{name}.csv")
             write_paper_report(self.paper, self.claims, folder)
 
-    def _charts(self) -> Charts:
-        return plots.charts(self.paper.plots)
-
-    def _tables(self) -> dict[str, PageTable]:
-        exhibits = {exhibit.name: exhibit.table for exhibit in self.paper.exhibits if exhibit.table}
-        return {"claims": claims_table(self.claims), **exhibits}
-
-    def _overview(self) -> Overview:
-        return Overview(
-            self.paper.title, self.paper.citation, ["The data is synthetic."] * self.paper.synthetic, ()
+    def _view(self) -> View:
+        paper = self.paper
+        exhibits = {exhibit.name: exhibit.table for exhibit in paper.exhibits if exhibit.table}
+        return View(
+            lambda _: plots.charts(paper.plots),
+            lambda _: {"claims": claims_table(self.claims), **exhibits},
+            lambda _: Overview(paper.title, paper.citation, ["The data is synthetic."] * paper.synthetic, ()),
         )

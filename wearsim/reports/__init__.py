@@ -1,1 +1,1 @@
-"""Plots, pages and wording. `words`, `clock` and `page` are light; what draws imports matplotlib."""
+"""Plots, pages and wording. `words`, `page` and `showing` are light; what draws imports matplotlib."""

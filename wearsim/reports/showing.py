@@ -1,6 +1,6 @@
 """What every kind of result offers: plots, tables, and a view in a notebook. Heavy imports wait until then."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 from wearsim.errors import InputError, fold, unknown
@@ -30,10 +30,19 @@ class Overview(NamedTuple):
     findings: Sequence[str]
 
 
+class View(NamedTuple):
+    """How one kind of result is shown. Each function takes such a result."""
+
+    charts: Callable[[Any], "Charts"]
+    tables: Callable[[Any], Mapping[str, "PageTable"]]
+    overview: Callable[[Any], Overview]
+
+
 def chosen(what: str, kind: str | None, offered: Mapping[str, T]) -> T:
     """By default the first."""
     by_kind = {fold(name): each for name, each in offered.items()}
-    if (kind := next(iter(offered), "") if kind is None else kind) and fold(kind) in by_kind:
+    kind = next(iter(offered), "") if kind is None else kind
+    if fold(kind) in by_kind:
         return by_kind[fold(kind)]
     if fold(kind).startswith("learning") and what == "plot":
         raise InputError(
@@ -76,13 +85,13 @@ class Showable:
         return page.render(overview=self._overview(), content=main, plots=self.plot_kinds, tables=tables)
 
     def _filled_tables(self) -> dict[str, "PageTable"]:
-        return {kind: table for kind, table in self._tables().items() if table.rows}
+        return {kind: table for kind, table in self._view().tables(self).items() if table.rows}
 
     def _charts(self) -> "Charts":
-        raise NotImplementedError
-
-    def _tables(self) -> Mapping[str, "PageTable"]:
-        raise NotImplementedError
+        return self._view().charts(self)
 
     def _overview(self) -> Overview:
+        return self._view().overview(self)
+
+    def _view(self) -> View:
         raise NotImplementedError

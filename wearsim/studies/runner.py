@@ -8,7 +8,7 @@ import numpy as np
 
 from wearsim.errors import InputError
 from wearsim.progress import track
-from wearsim.reports.study.prose import counted
+from wearsim.reports.words import counted
 from wearsim.scenario.schema import Scenario
 from wearsim.sim.prepare.setup import Setup
 from wearsim.sim.simulation import assemble

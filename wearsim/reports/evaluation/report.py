@@ -10,7 +10,7 @@ from wearsim.reports import words
 from wearsim.reports.evaluation.plots import charts
 from wearsim.reports.images import published
 from wearsim.reports.page import PageTable, Tile, joules, number, share, share_bar, tabulate, write_page
-from wearsim.reports.showing import Overview
+from wearsim.reports.showing import Overview, View
 from wearsim.results.assessment import Assessment
 
 _MOST_SETS = 4096  # all those of 12 nodes
@@ -32,6 +32,9 @@ def overview(assessment: Assessment) -> Overview:
     return Overview(
         name, f"{summary['windows']:,} windows; {words.subject(summary)}", words.cautions(summary), findings
     )
+
+
+VIEW = View(charts, main_tables, overview)
 
 
 def write_evaluation_report(assessment: Assessment, folder: Path) -> None:

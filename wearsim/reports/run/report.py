@@ -9,7 +9,7 @@ from wearsim.reports.page import PageTable, write_page
 from wearsim.reports.run import cohort, recognition, tables
 from wearsim.reports.run.findings import findings, warnings
 from wearsim.reports.run.plots import charts
-from wearsim.reports.showing import Overview
+from wearsim.reports.showing import Overview, View
 from wearsim.results.record import Record
 
 
@@ -37,6 +37,9 @@ def _subject(record: Record) -> str:
     summary = record.summary
     period = f"{words.duration(summary['duration_s'])} from {moment(summary['start_s'], 0)}"
     return f"{period}; {words.subject(summary)}"
+
+
+VIEW = View(charts, main_tables, overview)
 
 
 def write_run_report(record: Record, folder: Path) -> None:

@@ -11,7 +11,7 @@ from wearsim.reports.drawing.labels import name_points
 from wearsim.reports.drawing.style import light, stroke, themed
 from wearsim.reports.palette import BLUE, GREY, INK, ORANGE
 from wearsim.reports.search import prose
-from wearsim.reports.study.prose import Row
+from wearsim.reports.study.measures import Row
 from wearsim.results.optimum import Optimum
 
 _MOST_PANELS, _MOST_NAMED = 6, 30

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from wearsim.reports.study.prose import Measure, Row, condition, counted, suited
-from wearsim.reports.words import data_names
+from wearsim.reports.study.measures import Measure, Row, condition, suited
+from wearsim.reports.words import counted, data_names
 from wearsim.results.optimum import Optimum
 
 _MOST_WEARERS = 12

@@ -6,7 +6,7 @@ from wearsim.reports.images import published
 from wearsim.reports.page import NumberCell, PageTable, number, write_page
 from wearsim.reports.search import prose
 from wearsim.reports.search.plots import charts
-from wearsim.reports.showing import Overview
+from wearsim.reports.showing import Overview, View
 from wearsim.results.optimum import Optimum, scenario_file
 
 _MOST_ROWS = 100
@@ -27,6 +27,9 @@ def overview(optimum: Optimum) -> Overview:
     keys = "; ".join(f"{key}: {value}" for key, value in prose.choices(optimum))
     findings = [prose.verdict(optimum), *[keys] * bool(keys), *prose.costs(optimum), *prose.failures(optimum)]
     return Overview(optimum.about["name"], prose.subject(optimum), prose.cautions(optimum), findings)
+
+
+VIEW = View(charts, main_tables, overview)
 
 
 def write_search_report(optimum: Optimum, folder: Path) -> None:

@@ -17,7 +17,7 @@ from wearsim.reports.drawing.text import fitted, size_of
 from wearsim.reports.palette import BLUE, GREY, INK, MUTED, SERIES
 from wearsim.reports.study import prose
 from wearsim.reports.study.effects import chart_of_rows, margins
-from wearsim.reports.study.prose import Measure
+from wearsim.reports.study.measures import Measure, measure, objective
 from wearsim.results.findings import Findings
 
 _MOST_NAMED = 30
@@ -25,7 +25,7 @@ _MOST_NAMED = 30
 
 def front(findings: Findings) -> Chart:
     table = findings.comparison
-    objectives = [prose.objective(findings, name) for name in findings.about["pareto"]]
+    objectives = [objective(findings, name) for name in findings.about["pareto"]]
     pairs = [(x, y) for y, x in combinations(objectives, 2)][:3]
     best, meets = table[table["pareto"]], table["feasible"] if "feasible" in table else table["design"] > 0
     groups = (
@@ -111,7 +111,7 @@ def sensitivity(findings: Findings, metrics: Sequence[Measure]) -> Chart:
 def goal(findings: Findings) -> Chart:
     assert findings.goal is not None
     table, wish = findings.goal, findings.about["goal"]
-    metric = prose.measure(findings, wish["figure"])
+    metric = measure(findings, wish["figure"])
     size, needed = (0.01, wish["share"]) if wish["share"] else (metric.size, wish["threshold"])
     scale = next(f["scales"][wish["key"]] for f in findings.about["factors"] if wish["key"] in f["keys"])
     values = np.sort(scale["numbers"])[:: -1 if wish["wanted"] == "smallest" else 1]

@@ -17,7 +17,7 @@ from wearsim.reports.drawing.style import stroke, themed
 from wearsim.reports.drawing.text import name_columns, name_rows
 from wearsim.reports.palette import BLUE, INK, MUTED, RED
 from wearsim.reports.study import prose
-from wearsim.reports.study.prose import Measure
+from wearsim.reports.study.measures import Measure
 from wearsim.results.findings import Findings
 
 Factor = dict[str, Any]

@@ -7,6 +7,7 @@ from wearsim.errors import InputError
 from wearsim.reports.drawing.chart import Chart, Charts
 from wearsim.reports.lines import LEARNING, Line, Study, learning_chart, qos_chart
 from wearsim.reports.study import answers, effects, prose
+from wearsim.reports.study.measures import measure, moving
 from wearsim.results.findings import Findings
 
 WITH_FIGURES = ("differences", "effects", "heat", "sensitivity")
@@ -15,7 +16,7 @@ WITH_FIGURES = ("differences", "effects", "heat", "sensitivity")
 
 def charts(findings: Findings, figures: Sequence[str] = ()) -> Charts:
     """Those that this study has something to show in."""
-    metrics = [prose.measure(findings, name) for name in dict.fromkeys(figures)] or prose.moving(findings)
+    metrics = [measure(findings, name) for name in dict.fromkeys(figures)] or moving(findings)
     is_sampled = any(factor["sampled"] for factor in findings.about["factors"])
     listed = len(effects.listed_factors(findings))
     possible = {

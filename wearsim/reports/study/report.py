@@ -4,10 +4,10 @@ from pathlib import Path
 
 from wearsim.reports.images import published
 from wearsim.reports.page import NumberCell, PageTable, number, write_page
-from wearsim.reports.showing import Overview
+from wearsim.reports.showing import Overview, View
 from wearsim.reports.study import prose
+from wearsim.reports.study.measures import Row, measures
 from wearsim.reports.study.plots import charts
-from wearsim.reports.study.prose import Row
 from wearsim.reports.words import percent
 from wearsim.results.findings import Findings
 
@@ -25,6 +25,9 @@ def main_tables(findings: Findings) -> dict[str, PageTable]:
 def overview(findings: Findings) -> Overview:
     told = [*prose.answers(findings), f"After ± is half the interval. {prose.coverage(findings)}"]
     return Overview(findings.about["name"], prose.subject(findings), prose.cautions(findings), told)
+
+
+VIEW = View(charts, main_tables, overview)
 
 
 def write_study_report(findings: Findings, folder: Path) -> None:
@@ -51,7 +54,7 @@ def write_study_report(findings: Findings, folder: Path) -> None:
 
 def _wearers(findings: Findings) -> PageTable:
     """Of the study's first figure that has a worst value."""
-    metric = next((each for each in prose.measures(findings) if each.better), None)
+    metric = next((each for each in measures(findings) if each.better), None)
     if not (findings.about["wearers"] and metric and metric.name in findings.runs):
         return PageTable([], [])
     means = findings.by_wearer(metric.name).head(_MOST_ROWS)
@@ -67,7 +70,7 @@ def _wearers(findings: Findings) -> PageTable:
 
 
 def _designs(findings: Findings, suffix: str) -> PageTable:
-    metrics, has_front = prose.measures(findings), bool(findings.about["pareto"])
+    metrics, has_front = measures(findings), bool(findings.about["pareto"])
     units = [metric.difference_unit if suffix else metric.unit for metric in metrics]
 
     def cells(row: Row) -> list[NumberCell | str]:
