@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from scenarios import CLINIC, DSADS_DAY, HUGADB_WEEK, LEARNING
 from wearsim.data.synthetic import ALL_NODES
 from wearsim.scenario.recognition import CLASSIFIERS, IMPUTERS
 
@@ -24,19 +25,34 @@ THOUSAND_QUERIES = MONTH | {
 }
 
 
-def cases(scenarios):
-    day, week = scenarios / "dsads-day.yaml", scenarios / "dsads-learning.yaml"
+FAULTY = {
+    "nodes.torso.faults": {
+        "kind": "noise",
+        "schedule": {"kind": "random", "mean_up": "2 h", "mean_down": "30 min"},
+    },
+    "nodes.right_leg.faults": {"kind": "drift"},
+    "gateway.smoothing": "hmm",
+}
+HABITS = {"habits.taking_off": {}, "habits.leaving_gateway": {}}
+
+
+def cases():
+    day = DSADS_DAY
     return {
         "DSADS, a day": (day, {}),
         "DSADS, 30 days": (day, MONTH),
         "DSADS, 300 days": (day, {"duration": "300 d"}),
-        "DSADS, a week of learning": (week, {}),
+        "DSADS, a week of learning": (day, LEARNING),
         "a weak signal, rotating nodes": (day, FADING | {"policy": "rotate"}),
         "a weak signal, shedding each minute": (day, FADING | {"policy": "shed"}),
         "a weak signal, waking each minute": (day, FADING | {"policy": "wake_when_unsure"}),
         "shedding each minute": (day, MONTH | {"policy": "shed"}),
         "waking each minute": (day, MONTH | {"policy": "wake_when_unsure"}),
-        "HuGaDB in recorded order, 30 days": (scenarios / "hugadb-week.yaml", MONTH),
+        "HuGaDB in recorded order, 30 days": (HUGADB_WEEK, MONTH | {"nodes.all.charging": "22:00-23:30"}),
+        "faults and smoothing": (day, MONTH | FAULTY),
+        "faults, smoothing and waking each minute": (day, MONTH | FAULTY | {"policy": "wake_when_unsure"}),
+        "habits": (day, MONTH | HABITS),
+        "a clinic of 20": (day, CLINIC | {"cohort.size": 20}),
         "an overloaded link": (day, MONTH | OVERLOADED),
         "cells, harvest and outages": ("sizing", {}),
         "four kinds of expert": ("expert-panel", {}),

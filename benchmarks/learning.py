@@ -1,8 +1,6 @@
 """What labels change in the model's accuracy, in points, with each person in turn the wearer.
 
-    python benchmarks/learning.py LEARNING_SCENARIO MODELS [--seeds 3] [--set KEY=VALUE ...]
-
-MODELS is a folder that keeps the trained models.
+python benchmarks/learning.py {dsads,hugadb} [--error '10 %'] [--seeds 3]
 """
 
 import argparse
@@ -11,29 +9,31 @@ import pandas as pd
 from people import each_wearer
 
 import wearsim
+from scenarios import DSADS_DAY, HUGADB_WEEK, LEARNING
 
 BUDGETS = (3, 10, 20, 60)
+BENCH = wearsim.Workbench()
 
 
 def gain(scenario, seed, labels):
-    accuracy = wearsim.run(scenario, {"seed": seed, "learning.budget.queries": labels}).checkpoints[
-        "accuracy"
-    ]
+    accuracy = BENCH.run(scenario, {"seed": seed, "learning.budget.queries": labels}).checkpoints["accuracy"]
     return 100 * (accuracy.iloc[-1] - accuracy.iloc[0])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenario")
-    parser.add_argument("models")
+    parser.add_argument("data", choices=["dsads", "hugadb"])
+    parser.add_argument("--error", default="1 %", help="of the simulated clinician")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--set", action="append", default=[])
     arguments = parser.parse_args()
-    base = wearsim.load(arguments.scenario, dict(each.split("=", 1) for each in arguments.set))
+    base = wearsim.load(
+        DSADS_DAY if arguments.data == "dsads" else HUGADB_WEEK,
+        LEARNING | {"learning.experts.clinician.error": arguments.error},
+    )
     gains = pd.DataFrame.from_dict(
         {
             (wearer, seed): {labels: gain(scenario, seed, labels) for labels in BUDGETS}
-            for wearer, scenario in each_wearer(base, arguments.models)
+            for wearer, scenario in each_wearer(base)
             for seed in range(arguments.seeds)
         },
         orient="index",

@@ -1,8 +1,8 @@
 """Recorded order, smoothing, faults and short events, with every person in turn the wearer.
 
-    python benchmarks/real_days.py {hugadb,dsads,daphnet} MODELS
+    python benchmarks/real_days.py {hugadb,dsads,daphnet}
 
-MODELS is a folder that keeps the trained models: about 25 s each.
+Training takes about 25 s for each person, the first time.
 """
 
 import argparse
@@ -11,11 +11,10 @@ import numpy as np
 from people import each_wearer, show
 
 import wearsim
-from wearsim.data.sources import load_dataset
+from scenarios import HUGADB
 
 ALWAYS_ON = {"duration": "1 d", "gateway": {"charging": "00:00-24:00"}}
-RENAME = {"up_by_elevator": "standing", "down_by_elevator": "standing"}
-HUGADB = ALWAYS_ON | {"data": {"source": "hugadb", "rate": "25 Hz", "rename": RENAME}}
+HUGADB_DAY = ALWAYS_ON | {"data": HUGADB}
 DSADS = ALWAYS_ON | {"data": {"source": "dsads", "signals": "acc"}}
 DAPHNET = ALWAYS_ON | {"data": {"source": "daphnet"}}
 KINDS = ("stuck", "noise", "bias", "drift", "gain", "clipping", "turned", "swapped", "off_body")
@@ -38,7 +37,7 @@ def in_order(scenario):
 
 def under_faults(scenario):
     """Each figure is a mean over the nodes. A drift has grown to its full size within a minute."""
-    nodes, hours = load_dataset(scenario.data).nodes, {"duration": "12 h", "routine": {"bout": "1 min"}}
+    nodes, hours = wearsim.read_data(scenario).nodes, {"duration": "12 h", "routine": {"bout": "1 min"}}
     if scenario.data.source != "dsads":
         hours = {"duration": "2 h"}
 
@@ -81,9 +80,9 @@ def freeze_index(dataset, channel):
     return trembling / (walking + 1e-9), trembling + walking
 
 
-def freezes(models):
+def freezes(seed):
     """The index's sensor, axis and thresholds are those with the best F1 on the other patients' windows."""
-    dataset, totals = load_dataset(wearsim.load(DAPHNET).data), {"wearsim": 0, "freeze index": 0}
+    dataset, totals = wearsim.read_data(DAPHNET), {"wearsim": 0, "freeze index": 0}
     rules = np.array(
         [
             (index > ratio) & (power > least)
@@ -92,7 +91,8 @@ def freezes(models):
             for least in np.quantile(power, [0.3, 0.4, 0.5, 0.6, 0.7, 0.8])
         ]
     )
-    for wearer, scenario in each_wearer(DAPHNET, models):
+    for wearer in dataset.subjects:
+        scenario = wearsim.load(DAPHNET, {"data.wearer": wearer, "gateway.training.seed": seed})
         own = dataset.subject == dataset.subjects.index(wearer)
         others, frozen = ~own & (dataset.labels >= 0), dataset.labels == 1
         f1 = (rules & frozen)[:, others].sum(axis=1) / (rules[:, others].sum(axis=1) + frozen[others].sum())
@@ -114,11 +114,11 @@ def freezes(models):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=["hugadb", "dsads", "daphnet"])
-    parser.add_argument("models")
     arguments = parser.parse_args()
     if arguments.data == "daphnet":
-        freezes(arguments.models)
+        for seed in range(4):
+            freezes(seed)
     else:
-        wearers = dict(each_wearer(HUGADB if arguments.data == "hugadb" else DSADS, arguments.models))
+        wearers = dict(each_wearer(HUGADB_DAY if arguments.data == "hugadb" else DSADS))
         for measure in (in_order, under_faults):
             show({wearer: measure(scenario) for wearer, scenario in wearers.items()})

@@ -1,14 +1,12 @@
 """What sleeping nodes buy on HuGaDB in recorded order, with every person in turn the wearer.
 
-    python benchmarks/sleep.py MODELS
+    python benchmarks/sleep.py
 
-MODELS is a folder that keeps the trained models. Life is the time to the first flat node.
+Life is the time to the first flat node.
 """
 
-import argparse
-
 from people import each_wearer, show
-from real_days import HUGADB
+from real_days import HUGADB_DAY
 
 import wearsim
 
@@ -20,10 +18,7 @@ def gains(scenario):
         summary = wearsim.run(base, UNTIL_FLAT | keys).summary
         return summary["first_node_empty_s"], 100 * summary["qos"]
 
-    own = {
-        "data": scenario.data.model_dump(mode="json", exclude_defaults=True),
-        "gateway.model": scenario.gateway.model,
-    }
+    own = {"data": scenario.data.model_dump(mode="json", exclude_defaults=True)}
     (life, qos), row = lived(scenario, {}), {}
     for name, (longer, less) in {
         "fewest": lived(scenario, {"policy": "fewest"}),
@@ -34,6 +29,4 @@ def gains(scenario):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models")
-    show({wearer: gains(scenario) for wearer, scenario in each_wearer(HUGADB, parser.parse_args().models)})
+    show({wearer: gains(scenario) for wearer, scenario in each_wearer(HUGADB_DAY)})

@@ -1,9 +1,8 @@
-"""Times wearsim through its API and its command line, beside the yardsticks, and prints Markdown tables.
+"""Times wearsim through its API and its command line, beside the yardstick, and prints Markdown tables.
 
-    python benchmarks/speed.py MATERIAL [--ns3 STAR] [--only TEXT]
+    python benchmarks/speed.py [--only TEXT]
 
-MATERIAL is a folder with `bench/plain_simpy.py` and the `scenarios/dsads-*.yaml` files; WEARSIM_DATA must hold
-DSADS and ERing. STAR is `bench/ns3_star.cc`, compiled. Run it on an idle machine.
+A case whose recordings cannot be had is left out. Run it on an idle machine.
 """
 
 import argparse
@@ -15,11 +14,21 @@ import time
 from pathlib import Path
 
 from cases import cases
+from yardstick import WINDOWS, seconds_a_day
 
 import wearsim
+from scenarios import DSADS_DAY
 
-WINDOWS_A_DAY = 17_280
 LIBRARIES = "import torch, pandas, matplotlib.backends.backend_agg, simpy, pydantic, yaml, jinja2, typer"
+
+STUDY = """
+scenario: day.yaml
+replications: 20
+vary:
+  gateway.frequency: [200 MHz, 600 MHz, 1400 MHz]
+  link.interval: [30 ms, 50 ms]
+  nodes.left_leg.battery.capacity: [5 mAh, 10 mAh, 20 mAh, 40 mAh]
+"""
 
 # A child inherits its parent's peak memory, so a small process stands in between.
 MEASURE = """
@@ -47,26 +56,35 @@ def header(*titles):
     row(*["---"] * len(titles))
 
 
-def time_simulations(material, yardstick, only):
-    header("Case", "Windows", "`seconds.simulate`", "× the yardstick, per window")
-    for name, (scenario, overrides) in cases(material / "scenarios").items():
-        if only in name:
+def time_simulations(only):
+    """The yardstick is timed again after each case, as a shared machine's speed drifts."""
+    header("Case", "Windows", "Seconds", "Yardstick, a day", "Times as fast")
+    for name, (scenario, overrides) in cases().items():
+        if only not in name:
+            continue
+        try:
             results = [wearsim.run(scenario, overrides) for _ in range(2)]
-            seconds, windows = (
-                min(r.run["seconds"]["simulate"] for r in results),
-                results[0].summary["windows"],
-            )
-            row(
-                name, f"{windows:,}", f"{seconds:.3f}", f"{yardstick / WINDOWS_A_DAY * windows / seconds:.1f}"
-            )
+        except wearsim.InputError as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            continue
+        seconds, windows = min(r.run["seconds"]["simulate"] for r in results), results[0].summary["windows"]
+        yardstick = seconds_a_day(repeats=1)
+        row(
+            name,
+            f"{windows:,}",
+            f"{seconds:.2f}",
+            f"{yardstick:.2f}",
+            f"{yardstick / WINDOWS * windows / seconds:.0f}",
+        )
 
 
 def time_calls(day, scratch):
     header("API call, model cached", "Seconds")
-    result = wearsim.run(day)
+    result, bench = wearsim.run(day), wearsim.Workbench()
     for name, call in {
         "load": lambda: wearsim.load(day),
         "run, a day": lambda: wearsim.run(day),
+        "Workbench.run, a day": lambda: bench.run(day),
         "Result.plot": result.plot,
         "Result.save": lambda: result.save(scratch / "saved"),
         "evaluate": lambda: wearsim.evaluate(day),
@@ -77,8 +95,10 @@ def time_calls(day, scratch):
         row(name, f"{time.perf_counter() - started:.3f}")
 
 
-def time_commands(material, scratch):
-    day, out = material / "scenarios" / "dsads-day.yaml", ("--out", scratch / "out")
+def time_commands(scratch):
+    day, study, out = scratch / "day.yaml", scratch / "study.yaml", ("--out", scratch / "out")
+    day.write_text(DSADS_DAY.to_yaml(), encoding="utf-8")
+    study.write_text(STUDY, encoding="utf-8")
     header("Command", "Seconds", "Peak MB")
 
     def command(name, *arguments, **options):
@@ -98,9 +118,7 @@ def time_commands(material, scratch):
     row("its `report.html`", "", f"{(scratch / 'out' / 'report.html').stat().st_size / 1e6:.2f}")
     cli("`plot`", "plot", scratch / "out", "--out", scratch / "plot.pdf", repeats=1)
     cli("`evaluate`", "evaluate", day, *out)
-    cli(
-        "`study`, 480 days", "study", day.with_name("dsads-study.yaml"), "--out", scratch / "study", repeats=1
-    )
+    cli("`study`, 480 days", "study", study, "--out", scratch / "study", repeats=1)
 
     fresh = {"repeats": 1, "WEARSIM_CACHE": str(scratch / "cache")}
     cli("`run demo`, first time", "run", "demo", *out, **fresh)
@@ -115,19 +133,10 @@ def time_commands(material, scratch):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("material", type=Path)
-    parser.add_argument("--ns3", type=Path)
     parser.add_argument("--only", default="", help="only the simulations whose name holds this")
-    arguments = parser.parse_args()
-
-    yardstick = float(
-        subprocess.check_output([sys.executable, arguments.material / "bench" / "plain_simpy.py"])
-    )
-    print(f"Plain SimPy and torch: {yardstick:.2f} s for a day of {WINDOWS_A_DAY:,} windows")
-    if arguments.ns3:
-        print(f"ns-3: {measured(arguments.ns3, WINDOWS_A_DAY / 5)[0]:.2f} s for as many rounds")
-    time_simulations(arguments.material, yardstick, arguments.only)
-    if not arguments.only:
+    only = parser.parse_args().only
+    time_simulations(only)
+    if not only:
         with tempfile.TemporaryDirectory() as folder:
-            time_calls(arguments.material / "scenarios" / "dsads-day.yaml", Path(folder))
-            time_commands(arguments.material, Path(folder))
+            time_calls(DSADS_DAY, Path(folder))
+            time_commands(Path(folder))

@@ -19,7 +19,7 @@ class Learner(Protocol):
         """Take in all the labels so far, each with the chance that it is wrong."""
 
 
-class Choice(NamedTuple):
+class ChosenWindow(NamedTuple):
     case: int
     guess: Answer  # the paper's semi-label
     gain: float  # the share of the pool that it gets wrong near this case, by its own estimate
@@ -59,7 +59,7 @@ class Driver:
         self._errors: dict[int, float] = {}
         self._given_back = 0
 
-    def choose(self, pool: Indices, count: int) -> list[Choice]:
+    def choose(self, pool: Indices, count: int) -> list[ChosenWindow]:
         """Lines 9 and 10: up to `count` new queries, or none if the learner is sure enough."""
         asked = np.array(self.asked, dtype=np.int64)
         pool = pool[~np.isin(pool, asked)]
@@ -87,7 +87,7 @@ class Driver:
         )
         gains = np.bincount(nearest, uncertainty, count) / len(pool)
         return [
-            Choice(
+            ChosenWindow(
                 int(pool[row]), Answer(int(probabilities[row].argmax()), float(uncertainty[row])), float(gain)
             )
             for row, gain in zip(chosen, gains, strict=False)

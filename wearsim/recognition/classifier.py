@@ -74,6 +74,10 @@ class Classifier(nn.Module, ABC):
         """(window, node, channel, sample) to codes shaped (window, node, `width`)."""
         return signals.flatten(2)
 
+    @property
+    def codes_are_samples(self) -> bool:
+        return type(self).encode is Classifier.encode
+
     def describe(self, codes: Tensor) -> Tensor:
         """A few values for each node's code, which the fault check goes by."""
         signals = torch.unflatten(codes, 2, (-1, self.samples))

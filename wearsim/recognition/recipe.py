@@ -14,10 +14,12 @@ from wearsim.scenario.validation import validate
 from wearsim.storage import BUNDLED
 
 BATCH = 64
-# Where one activity takes up this much of the time, the others are events to detect. Their few windows are
-# drawn as often as the rest, and so would be learnt by heart in a training of the usual length.
-_BACKGROUND = 0.8
-_FOR_EVENTS = {"balance": 1, "epochs": 10, "fewest_steps": 200}
+# Where one activity takes up most of the time and the others have few windows, those are events to detect. They
+# would be learnt by heart, so training is short, and every window is turned far and scaled.
+_BACKGROUND, _FEW_EVENTS = 0.8, 1000
+_FOR_EVENTS = {
+    "epochs": 10, "fewest_steps": 400, "learning_rate": 0.003, "tilt": 40, "gain": 0.3, "blend": 0, "scarce": 10**9,
+}  # fmt: skip
 
 
 class Recipe(Section):
@@ -50,7 +52,8 @@ class Recipe(Section):
             changes["warp"] = 0  # it would move a change of activity, and so perhaps the majority
         if len(np.unique(dataset.subject[rows])) >= len(dataset.subjects) and len(rows) >= self.scarce:
             changes["tilt"] = 0  # it is for these very people, whose exact postures are worth knowing
-        if np.bincount(dataset.labels[rows]).max() > _BACKGROUND * len(rows):
+        events = len(rows) - np.bincount(dataset.labels[rows]).max()
+        if 0 < events < min((1 - _BACKGROUND) * len(rows), _FEW_EVENTS):
             changes |= _FOR_EVENTS
         return self.model_copy(update=changes)
 

@@ -104,7 +104,7 @@ class Recogniser(nn.Module):
 
     def encode(self, windows: NDArray[np.float32]) -> Encoded:
         """From raw windows shaped (window, channel, sample)."""
-        signals = in_chunks(self.layout.signals, torch.tensor(windows))
+        signals = in_chunks(self.layout.signals, torch.from_numpy(np.require(windows, requirements="W")))
         codes = in_chunks(self.classifier.encode, signals, size=64)
         return Encoded(self.grid(codes) if self.grid else codes, in_chunks(self.imputer.keys, signals))
 
@@ -170,8 +170,9 @@ class Recogniser(nn.Module):
         if isinstance(self.classifier, Forest) and isinstance(self.imputer, CamTable):
             del parts["imputer"]  # trees fork close around the very patterns that they were grown on
         changed._saved = {name: round_weights(part) for name, part in parts.items()}
-        has_samples = type(self.classifier).encode is Classifier.encode
-        changed.grid = CodeGrid(self.replay_codes, self.layout.samples if has_samples else 1)
+        changed.grid = CodeGrid(
+            self.replay_codes, self.layout.samples if self.classifier.codes_are_samples else 1
+        )
         changed._saved["classifier"] -= size_in_bytes(changed.grid.buffers())
         return changed
 

@@ -71,7 +71,7 @@ class _Rotate(Policy):
         return by_turn[middles // turn % len(nodes)]
 
 
-class _Ranking:
+class _ChargeOrder:
     """The nodes in order of their charge. That moves slowly, so it is read only every half hour."""
 
     _HOLDS = 1800
@@ -92,7 +92,7 @@ class _Ranking:
 
 class _Shed(Policy):
     def __init__(self, rule: settings.Shed) -> None:
-        self.rule, self.interval, self.ranking = rule, rule.interval, _Ranking()
+        self.rule, self.interval, self.ranking = rule, rule.interval, _ChargeOrder()
 
     def awake(self, situation: Situation) -> Awake:
         charged, up = situation.charged_to(self.rule.below), situation.up()
@@ -103,7 +103,7 @@ class _Shed(Policy):
 
 class _WakeWhenUnsure(Policy):
     def __init__(self, rule: settings.WakeWhenUnsure) -> None:
-        self.rule, self.interval, self.ranking = rule, rule.interval, _Ranking()
+        self.rule, self.interval, self.ranking = rule, rule.interval, _ChargeOrder()
 
     def awake(self, situation: Situation) -> Awake:
         confidence = situation.confidence()

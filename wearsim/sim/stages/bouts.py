@@ -17,32 +17,34 @@ _STRATA = 8
 _OWN_SPREAD = 0.25  # of the spread; the rest is shared by the bouts of a round
 
 
-class Habits(NamedTuple):
+class BoutPattern(NamedTuple):
     shares: NDArray[np.float64]  # of the time, by activity
     lengths: NDArray[np.float64]  # the mean of a bout, in windows
     spread: float  # the standard deviation of the logarithm of a bout's length
 
 
-def habits_in(pool: Pool, cases: Rows, activities: int, step: float) -> Habits:
+def pattern_in(pool: Pool, cases: Rows, activities: int, step: float) -> BoutPattern:
     """Clips show none, and get equal shares."""
     cases = cases[pool.labels[cases] != UNLABELLED]
     windows = np.bincount(pool.labels[cases], minlength=activities).astype(float)
     if not pool.has_changes or not len(cases):
-        return Habits(np.sign(windows), np.full(activities, USUAL_BOUT / step), _USUAL_SPREAD)
+        return BoutPattern(np.sign(windows), np.full(activities, USUAL_BOUT / step), _USUAL_SPREAD)
     _, firsts, lengths = np.unique(pool.episode[cases], return_index=True, return_counts=True)
     labels = pool.labels[cases[firsts]]
     means = windows / np.maximum(np.bincount(labels, minlength=activities), 1)
-    return Habits(windows, means, float(np.log(lengths / means[labels]).std()))
+    return BoutPattern(windows, means, float(np.log(lengths / means[labels]).std()))
 
 
-def bouts(habits: Habits, windows: int, rng: np.random.Generator) -> Iterator[tuple[Integers, Integers]]:
+def bouts(
+    pattern: BoutPattern, windows: int, rng: np.random.Generator
+) -> Iterator[tuple[Integers, Integers]]:
     """The activities and lengths of bouts, for about that many windows at a time.
 
     They come in shuffled rounds that hold each activity as often as its share asks, give or take one, and whose
     bouts are all long or all short. Independent draws would leave a day's mix, and so its accuracy, to luck.
     """
-    (possible,) = habits.shares.nonzero()
-    often = habits.shares[possible] / habits.lengths[possible]
+    (possible,) = pattern.shares.nonzero()
+    often = pattern.shares[possible] / pattern.lengths[possible]
     rounds = _STRATA * max(int(windows * often.sum() / len(possible) / _STRATA), 1)
     quantile, last = np.vectorize(NormalDist().inv_cdf), UNLABELLED
     while True:
@@ -53,7 +55,7 @@ def bouts(habits: Habits, windows: int, rng: np.random.Generator) -> Iterator[tu
         shared = quantile((strata + rng.uniform(1e-9, 1, rounds)) / _STRATA).repeat(len(possible))
         normal = (1 - _OWN_SPREAD**2) ** 0.5 * shared + _OWN_SPREAD * rng.standard_normal(len(shared))
         # A bout has at least one window, so the draw is of the rest.
-        rest = (habits.lengths[activities] - 1) * np.exp(habits.spread * normal - habits.spread**2 / 2)
+        rest = (pattern.lengths[activities] - 1) * np.exp(pattern.spread * normal - pattern.spread**2 / 2)
         yield activities, 1 + (rest + rng.random(len(rest))).astype(np.int64)
         last = activities[-1]
 

@@ -14,6 +14,7 @@ from wearsim.sim.stages.masks import Integers
 _BATCH = 64
 _BATCHES_AT_ONCE = 16
 _MOST_KEPT = 2**27  # values
+_MOST_SAMPLES = 2**23  # where codes are only scaled samples, which are quicker to make again than to store
 
 
 class Encodings:
@@ -29,10 +30,11 @@ class Encodings:
         nodes: list[int] | None = None,
     ) -> None:
         self._model, self._windows = model, windows
-        self._nodes = nodes or list(range(len(model.layout.nodes)))
-        self._rows = np.empty(cases, np.int64)
-        self._forget(
-            min(cases, room, max(_MOST_KEPT // (len(self._nodes) * model.classifier.width), 2 * _BATCH))
+        self._nodes = torch.tensor(nodes or range(len(model.layout.nodes)))
+        self._rows, self._used = np.full(cases, -1), 0
+        most = _MOST_SAMPLES if model.classifier.codes_are_samples else _MOST_KEPT
+        self._kept = self._blank(
+            min(cases, room, max(most // (len(self._nodes) * model.classifier.width), 2 * _BATCH))
         )
 
     def __len__(self) -> int:
@@ -43,18 +45,18 @@ class Encodings:
             new = np.unique(cases[rows < 0])
             if self._used + len(new) > len(self._kept):
                 new = np.unique(cases)
-                self._forget(max(len(self._kept), len(new)))
+                self._rows[:], self._used = -1, 0
+                self._kept = self._kept if len(new) <= len(self._kept) else self._blank(len(new))
             for start in range(0, len(new), _BATCH * _BATCHES_AT_ONCE):
                 self._encode(new[start : start + _BATCH * _BATCHES_AT_ONCE])
             rows = self._rows[cases]
         return self._kept[rows]
 
-    def _forget(self, room: int) -> None:
+    def _blank(self, room: int) -> Encoded:
         shape = room, len(self._nodes)
-        self._kept = Encoded(
+        return Encoded(
             torch.empty(*shape, self._model.classifier.width), torch.empty(shape, dtype=torch.int64)
         )
-        self._rows[:], self._used = -1, 0
 
     def _encode(self, cases: Integers) -> None:
         # The last batch is filled up with the cases that follow, which are the likeliest to come next.
@@ -66,8 +68,6 @@ class Encodings:
         padded = np.resize(cases, len(cases) + -len(cases) % _BATCH)
         encoded = self._model.encode(self._windows(padded))[: len(cases)]
         rows = slice(self._used, self._used + len(cases))
-        self._kept.codes[rows], self._kept.keys[rows] = (
-            encoded.codes[:, self._nodes],
-            encoded.keys[:, self._nodes],
-        )
+        for kept, new in ((self._kept.codes, encoded.codes), (self._kept.keys, encoded.keys)):
+            torch.index_select(new, 1, self._nodes, out=kept[rows])
         self._rows[cases], self._used = np.arange(rows.start, rows.stop), rows.stop

@@ -13,7 +13,7 @@ from wearsim.scenario.wearer import Routine
 from wearsim.seeds import stream
 from wearsim.sim.engine.calendar import DAY, Calendar, Ticks, ticks
 from wearsim.sim.prepare.pool import Phase, Pool
-from wearsim.sim.stages.bouts import Habits, bouts, habits_in
+from wearsim.sim.stages.bouts import BoutPattern, bouts, pattern_in
 
 _CHUNK = 20_000  # about this many windows are laid out at a time
 
@@ -86,7 +86,7 @@ class Source:
             if self.order == "recorded":
                 yield from self._recorded(cases, windows)
             else:
-                yield from self._shuffled(cases, self._habits(cases, key, weights), windows)
+                yield from self._shuffled(cases, self._pattern(cases, key, weights), windows)
             window = windows.stop
 
     def _rules(self, now: int) -> tuple[Phase, str, Mapping[str, float] | None, int]:
@@ -107,24 +107,26 @@ class Source:
         for first in windows[::_CHUNK]:
             yield cases[np.arange(first, min(first + _CHUNK, windows.stop)) % len(cases)]
 
-    def _habits(self, cases: Rows, key: str, weights: Mapping[str, float] | None) -> Habits:
+    def _pattern(self, cases: Rows, key: str, weights: Mapping[str, float] | None) -> BoutPattern:
         """What the scenario says, and for the rest what the recordings show."""
         settings, step = self.settings, self.step / ticks(1)
-        usual = habits_in(self.pool, cases, len(self.activities), step)
+        usual = pattern_in(self.pool, cases, len(self.activities), step)
         shares = by_activity(weights, self.activities) * (usual.shares > 0) if weights else usual.shares
         if not shares.any():
             raise SettingError(key, "the wearer has no recording of these activities, or takes them up later")
         given = by_activity(settings.bouts, self.activities, rest=settings.bout or 0) / step
         spread = usual.spread if settings.spread is None else settings.spread
-        return Habits(shares / shares.sum(), np.maximum(np.where(given, given, usual.lengths), 1), spread)
+        return BoutPattern(
+            shares / shares.sum(), np.maximum(np.where(given, given, usual.lengths), 1), spread
+        )
 
-    def _shuffled(self, cases: Rows, habits: Habits, windows: range) -> Iterator[Rows]:
+    def _shuffled(self, cases: Rows, pattern: BoutPattern, windows: range) -> Iterator[Rows]:
         """Each bout replays its activity's windows in order, from a random place."""
         cases = cases[self.pool.labels[cases] != UNLABELLED]
         labels, rng = self.pool.labels[cases], stream(self.seed, "wearer", "bouts", windows.start)
         cases, sizes = cases[labels.argsort(kind="stable")], np.bincount(labels)
         starts, left = sizes.cumsum() - sizes, len(windows)
-        for activities, lengths in bouts(habits, min(left, _CHUNK), rng):
+        for activities, lengths in bouts(pattern, min(left, _CHUNK), rng):
             ends = lengths.cumsum()
             offsets = rng.integers(sizes[activities]) - (ends - lengths)
             for first in range(0, min(ends[-1], left), _CHUNK):
