@@ -29,6 +29,7 @@ def test_the_command_prints_stored_tables():
     printed = CliRunner().invoke(app, ["table", str(STORED / "study"), "--format", "latex"]).output
     assert printed.count(r"\\") == 1 + len(study.comparison)
     assert r"$\pm$" in printed
+    assert study.table(figures=["qos"]).to_markdown().splitlines()[0].count("(") == 1
     with pytest.raises(wearsim.InputError, match="choose from means, differences"):
         study.table("ledger")
     for result in (wearsim.read_result(STORED / "run"), wearsim.read_evaluation(STORED / "evaluation")):

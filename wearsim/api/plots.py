@@ -55,9 +55,14 @@ def chart_of(kind: str | None, offered: Charts, figures: Sequence[str]) -> Chart
 
 
 def read(folder: Path) -> Showable:
-    """Whichever result it holds. A folder that has lost its JSON file is taken for a run's."""
-    return next((reader for name, reader in _READERS.items() if (folder / name).exists()), read_result)(
-        folder
+    """Whichever result it holds."""
+    for name, reader in _READERS.items():
+        if (folder / name).exists():
+            return reader(folder)
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder; give the one that a command wrote its results to")
+    raise InputError(
+        f"{folder}: holds no run, study, evaluation or search, as it has none of {', '.join(_READERS)}"
     )
 
 

@@ -5,13 +5,14 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, Unpack
 
 from wearsim.errors import InputError
 from wearsim.reports.showing import PlotOptions, Showable, View
+from wearsim.reports.study.measures import measure
 from wearsim.results import findings
 from wearsim.results.findings import Findings
 from wearsim.results.folder import claim, publishing
@@ -26,6 +27,7 @@ from wearsim.studies.plan import Plan
 
 if TYPE_CHECKING:
     from wearsim.api.results import Result
+    from wearsim.reports.markup import Table
 
 Folder = str | os.PathLike[str]
 
@@ -53,6 +55,13 @@ class StudyResult(Findings, Showable):
         from wearsim.api.plots import plot
 
         return plot({self.about["name"]: self}, kind, figures=figures, designs=designs, **options)
+
+    def table(self, kind: str | None = None, figures: Sequence[str] = ()) -> "Table":
+        """As `Result.table`. `figures` chooses its columns."""
+        known = {each["name"]: each for each in self.about["figures"]}
+        names = [measure(self, name).name for name in ([figures] if isinstance(figures, str) else figures)]
+        about = self.about | {"figures": [known[name] for name in names or known]}
+        return Showable.table(replace(self, about=about), kind)
 
     def save(self, out: Folder) -> None:
         from wearsim.reports.study.report import write_study_report

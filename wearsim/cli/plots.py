@@ -6,7 +6,12 @@ from typing import Annotated
 import typer
 
 from wearsim.cli.options import Columns, PanelName, Style, Title, Width, user_style
-from wearsim.errors import fold, position
+from wearsim.errors import InputError, fold, position
+
+Figures = Annotated[
+    list[str] | None,
+    typer.Option("--figure", metavar="NAME", help="Compare a study's designs in this. May be repeated."),
+]
 
 
 def plot(
@@ -24,10 +29,7 @@ def plot(
     width: Width = None,
     title: Title = True,
     style: Style = None,
-    figures: Annotated[
-        list[str] | None,
-        typer.Option("--figure", metavar="NAME", help="Compare a study's designs in this. May be repeated."),
-    ] = None,
+    figures: Figures = None,
     designs: Annotated[
         list[int] | None,
         typer.Option("--design", metavar="N", help="Draw only this design's line. May be repeated."),
@@ -41,6 +43,8 @@ def plot(
     from wearsim.reports.images import kind_of, save_plot
 
     kind_of(out)
+    if panel and fold(kind) == "all":
+        raise InputError("--panel is of one plot, so it cannot go with --kind all")
     sources = list(map(wearsim.read_data, folders)) if fold(kind) == "recordings" else folders
     charts = plots.charts(sources, figures or (), designs or ())
     if is_listing:
@@ -65,14 +69,22 @@ def table(
     form: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="'markdown' or 'latex'.")
     ] = "markdown",
+    figures: Figures = None,
     is_listing: Annotated[bool, typer.Option("--list", help="Only name the tables.")] = False,
 ) -> None:
     """Print a table of a finished result as Markdown or LaTeX."""
     is_latex = position(form, ("markdown", "latex"), "format", "--format")
     from wearsim.api.plots import read
+    from wearsim.api.studies import StudyResult
 
     result = read(folder)
     if is_listing:
         print("\n".join(result.table_kinds))
+        return
+    if isinstance(result, StudyResult):
+        chosen = result.table(kind, figures or ())
+    elif figures:
+        raise InputError("figures can be chosen only of a study")
     else:
-        print(result.table(kind).to_latex() if is_latex else result.table(kind).to_markdown(), end="")
+        chosen = result.table(kind)
+    print(chosen.to_latex() if is_latex else chosen.to_markdown(), end="")

@@ -44,9 +44,10 @@ def chosen(what: str, kind: str | None, offered: Mapping[str, T]) -> T:
     kind = next(iter(offered), "") if kind is None else kind
     if fold(kind) in by_kind:
         return by_kind[fold(kind)]
-    if fold(kind).startswith("learning") and what == "plot":
+    if what == "plot" and fold(kind) in ("learning", "learning_cost"):
         raise InputError(
-            f"there is no plot {kind!r} here: it needs experts. Choose from {', '.join(offered)}"
+            "this result has no learning curve, which needs experts (a study without learning.csv must be run "
+            f"again); choose from {', '.join(offered)}"
         )
     raise InputError(unknown(what, kind, offered))
 

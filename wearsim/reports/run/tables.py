@@ -133,7 +133,7 @@ def energy(summary: Summary) -> PageTable:
     return tabulate(
         (dict(device, mean_w=mean_power_w(device, seconds)) for device in _devices(summary)),
         ("Device", "name", str),
-        ("Used, by cause", "used_j", by_cause),
+        ("Energy used", "used_j", by_cause),
         ("Mean power", "mean_w", lambda watts: amount(watts, "W")),
         ("Battery", "capacity_j", joules),
         ("Projected life", "projected_life_s", duration),
