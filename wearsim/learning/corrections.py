@@ -17,9 +17,9 @@ Floats = NDArray[np.floating]
 Indices = NDArray[np.int64]
 
 _REACH = 1.8  # of a label, in its neighbourhood's squared radius
-_SURE = 0.08  # the variance of the error where the model has no doubt
+_SURE = 0.05  # the variance of the error where the model has no doubt
 _LEAST_NOISE = 0.01
-_MIXED = 10  # the noise of a label amid different answers, as at a change of activity, against that variance
+_MIXED = 40  # the noise of a label amid wholly different answers, in the variance of its error
 _WRONG = 1  # the noise of a label that is wrong
 _LEAST_EXPECTED = 0.001  # the chance of a label that the model does not expect at all
 _SURPRISE = 0.05  # a label that was less probable than this
@@ -79,7 +79,7 @@ class Experience:
         expected = (alike * others.T[labels]).sum(axis=1) / (alike.sum(axis=1) + 1e-9)
         # Where the model wavers between a few activities, as at a change, a label of one of them says little.
         mixed = 1 - (alike.sum(axis=1) + 1e-9) / (self._near_others.sum(axis=1) + 1e-9)
-        mixed *= expected / (expected + _SURPRISE)
+        mixed = mixed**3 * expected / (expected + _SURPRISE)
         wrong = self._chances_wrong(expected, labels, errors, own.shape[1])
 
         covariance = self._near_labels * (roots @ roots.T) * spread * spread.T

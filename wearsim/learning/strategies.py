@@ -115,8 +115,8 @@ class Medoids(Strategy):
     sure window counts a little, as the model may be sure and wrong.
     """
 
-    SURE_WEIGHT = 0.05
-    REACH = 0.35  # of a query, in its neighbourhood's squared radius
+    SURE_WEIGHT = 0.04
+    REACH = 0.25  # of a query, in its neighbourhood's squared radius
 
     def choose(self, candidates: Candidates, count: int, rng: np.random.Generator) -> Indices:
         compared = np.sort(rng.permutation(len(candidates))[: max(count, MOST_COMPARED)])

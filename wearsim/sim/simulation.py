@@ -47,6 +47,10 @@ class Simulation:
     def series(self) -> pd.DataFrame:
         return self.body.monitor.over_time.series()
 
+    @cached_property
+    def checkpoints(self) -> pd.DataFrame:
+        return tables.checkpoints(self.body.monitor)
+
     def record(self, prepare_seconds: float) -> Record:
         monitor, text = self.body.monitor, self.scenario.to_yaml()
         return Record(
@@ -60,7 +64,7 @@ class Simulation:
             confusion=activities.confusion(monitor),
             calibration=activities.calibration(monitor),
             windows=monitor.windows.table() if monitor.windows else None,
-            checkpoints=tables.checkpoints(monitor),
+            checkpoints=self.checkpoints,
             figures=tables.hardware(monitor),
             run=provenance(
                 self.scenario,
@@ -94,9 +98,14 @@ class CohortSimulation(Simulation):
             [each.series for each in self._members], self._starts, self._clinic.row / SECOND
         )
 
+    @cached_property
+    def checkpoints(self) -> pd.DataFrame:
+        each = [member.checkpoints for member in self._members]
+        return cohorts.stacked(each, self._starts, ["time_s"]) if len(each) > 1 else each[0]
+
     def record(self, prepare_seconds: float) -> Record:
         whole, monitors = super().record(prepare_seconds), [each.body.monitor for each in self._members]
-        checkpoints = list(map(tables.checkpoints, monitors))
+        checkpoints = [each.checkpoints for each in self._members]
         rows = [
             {"wearer": number, "seed": each.scenario.seed, "enrolled_s": start}
             | cohorts.wearer_row(each.summary)
@@ -128,7 +137,6 @@ class CohortSimulation(Simulation):
             queries=cohorts.stacked(
                 list(map(tables.queries, monitors)), self._starts, ["asked_s", "started_s", "answered_s"]
             ),
-            checkpoints=cohorts.stacked(checkpoints, self._starts, ["time_s"]),
             activities=cohorts.cohort_activities(self.summary, confusion, whole.activities),
             confusion=confusion,
             calibration=cohorts.cohort_calibration(list(map(activities.calibration, monitors))),

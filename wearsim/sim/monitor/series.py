@@ -1,6 +1,7 @@
 """The figures, each device's charge and its absences, over time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from wearsim.sim.stages.masks import Integers, unpack
 
 _SERIES_ROWS, _PRESENCE_ROWS = 370, 1500
 _FEWEST_WINDOWS_A_ROW = 12
+_COUNT: type[Any] = np.int16  # holds a block's windows; a large cohort's memory is mostly these rows
 
 Columns = dict[str, np.ndarray]
 
@@ -51,19 +53,19 @@ class TimeSeries:
         bins = np.arange(len(edges)).repeat(np.diff(edges, append=len(starts)))
         reasons = (flags.FIRST_REASON.take(device.status.flags[span]) for device in self._devices)
         states = np.hstack([crosstab(bins, own, (len(edges), STATES)) for own in reasons])
-        self._presence.add(starts[edges], states, self._levels(span, edges))
+        self._presence.add(starts[edges], states.astype(_COUNT), self._levels(span, edges))
         self.states += states.sum(axis=0).reshape(self.states.shape)
 
     def add_faults(self, starts: Ticks, faulty: Integers, distrusted: NDArray[np.uint32]) -> None:
         edges, nodes = self._faults.edges(starts, self._clock.now), len(self._devices) - 1
-        counts = np.zeros((len(edges), 2, nodes), np.int64)
+        counts = np.zeros((len(edges), 2, nodes), _COUNT)
         for kind, masks in enumerate((faulty, distrusted.astype(np.int64))):
             (some,) = masks.nonzero()
             window, node = unpack(masks[some], nodes).nonzero()
             counts[:, kind] = crosstab(
                 edges.searchsorted(some[window], "right") - 1, node, (len(edges), nodes)
             )
-        self._faults.add(starts[edges], counts.reshape(len(edges), -1), counts[:, 0, :0])
+        self._faults.add(starts[edges], counts.reshape(len(edges), -1), np.empty((len(edges), 0), np.int64))
 
     def _levels(self, span: slice, edges: Integers) -> Integers:
         lasts = np.r_[span.start + edges[1:], span.stop] - 1
