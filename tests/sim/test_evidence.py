@@ -149,3 +149,11 @@ def test_the_windows_survive_saving(tmp_path):
     stored = wearsim.read_result(tmp_path)
     assert stored.windows["answer"].tolist() == result.windows["answer"].tolist()
     assert stored.confusion["count"].tolist() == result.confusion["count"].tolist()
+
+
+def test_a_few_dozen_freezes_are_not_learnt_by_heart(outside):
+    """This patient has most of the freezes, so the model is trained on 39 windows of them."""
+    data = {"source": "daphnet", "path": outside("daphnet"), "wearer": "S02"}
+    freeze = wearsim.run({"duration": "3 h", "data": data}).summary["activities"]["freeze"]
+    assert freeze["detected_share"] > 1 / 3
+    assert freeze["false_alarms_per_h"] < 60

@@ -44,3 +44,22 @@ def test_looking_changes_nothing():
     assert len(coarse.series) == 3
     assert coarse.series["right"].sum() == fine.series["right"].sum()
     assert fine.series["right"].sum() / fine.series["scored"].sum() == fine.summary["qos"]
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [{"kind": "wake_when_unsure", "awake": 1, "confidence": 0.5}, {"kind": "shed", "below": 0.8, "keep": 1}],
+)
+def test_a_policy_that_looks_between_spans_sees_what_it_would_window_by_window(policy):
+    """The signal is so weak that queues often decide whether the latest window came in time."""
+    overrides = {
+        "duration": "2 h",
+        "policy": policy | {"interval": "8 s"},
+        "link": {"interval": "500 ms", "event_length": "2.5 ms", "packet": "100 B"},
+        "nodes.all": {"tx_power": "-20 dBm", "battery": "10 J"},
+        "nodes.torso.out_of_range": {"kind": "random", "mean_up": "10 min", "mean_down": "20 s"},
+        "nodes.left_leg.charging": "01:00-01:10",
+    }
+    summary, tables = observed(simulation(overrides))
+    assert (summary, tables) == observed(simulation(overrides | {"engine.max_span": 1}))
+    assert min(summary["devices"]["torso"]["missing"][reason] for reason in ("asleep", "link")) > 0

@@ -11,13 +11,14 @@ from wearsim.errors import InputError
 from wearsim.progress import track
 from wearsim.recognition.store import with_check
 from wearsim.reports.words import counted
+from wearsim.sim.prepare.setup import worn_by
 from wearsim.storage import cached
 from wearsim.studies import worker
 from wearsim.studies.backends import Backend
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.dispatch import dispatch
 from wearsim.studies.fingerprints import code_digest
-from wearsim.studies.inputs import Inputs, ModelSource, worn_by
+from wearsim.studies.inputs import Inputs, ModelSource
 from wearsim.studies.journal import Journal
 from wearsim.studies.pickling import Payload
 from wearsim.studies.worker import TaskFailure, TaskResult

@@ -27,7 +27,7 @@ from wearsim.scenario.dropouts import Custom
 from wearsim.scenario.recognition import Recognition
 from wearsim.scenario.schema import Scenario
 from wearsim.sim.prepare.checks import check
-from wearsim.sim.prepare.setup import Setup, needs_of, prepare
+from wearsim.sim.prepare.setup import Setup, needs_of, peers_of, prepare, worn_by
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.fingerprints import code_digest, fingerprint
 from wearsim.studies.own_parts import enclose, is_object, rewritten
@@ -178,11 +178,7 @@ class Inputs:
 
     def _peer_models(self, cell: int, scenario: Scenario, dataset: Dataset) -> Iterator[str]:
         """A cohort has a model for each of its people, which `prepare` would train one after another."""
-        first = split_for(scenario, dataset).wearers[0]
-        if not scenario.cohort or scenario.data.wearer or first not in dataset.subjects:
-            return
-        place = dataset.subjects.index(first)
-        for peer in (dataset.subjects[place + 1 :] + dataset.subjects[:place])[: scenario.cohort.size - 1]:
+        for peer in peers_of(scenario, dataset, split_for(scenario, dataset)):
             rows = split_for(worn_by(scenario, peer), dataset).train
             key = model_digest(scenario.gateway, dataset, rows)
             self.models.setdefault(key, ModelSource(cell, cache_entry(key), is_given=False, peer=peer))
@@ -234,11 +230,6 @@ class Inputs:
 
     def _describe(self, data: Data) -> str:
         return json.dumps([data.model_dump_json(), is_object(data.source) and self._fingerprint(data.source)])
-
-
-def worn_by(scenario: Scenario, wearer: str | None) -> Scenario:
-    data = scenario.data.model_copy(update={"wearer": wearer or scenario.data.wearer})
-    return scenario.model_copy(update={"data": data})
 
 
 def _without_model(scenario: Scenario) -> Scenario:

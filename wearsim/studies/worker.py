@@ -148,7 +148,6 @@ def _without(folder: Path, message: str) -> str:
 
 def _simulate(scenario: Scenario, setup: "Setup") -> dict[str, Any]:
     from wearsim.results import learning
-    from wearsim.sim.monitor.tables import checkpoints
     from wearsim.sim.simulation import simulate
 
     finished = simulate(scenario, setup)
@@ -159,6 +158,5 @@ def _simulate(scenario: Scenario, setup: "Setup") -> dict[str, Any]:
         "width_s": float((series["end_s"] - series["time_s"]).max()) if len(series) else 0,
     }
     if scenario.learning.experts:
-        tests = finished.record(0).checkpoints if scenario.cohort else checkpoints(finished.body.monitor)
-        kept["learning"] = learning.of_run(tests)
+        kept["learning"] = learning.of_run(finished.checkpoints)
     return kept

@@ -94,17 +94,25 @@ def prepare(scenario: Scenario, dataset: Dataset | None = None, model: Recognise
     with scenario.locating():
         dataset, parts = checked_data(scenario, dataset)
     first = _prepare(scenario, dataset, parts, model)
-    if not scenario.cohort or scenario.data.wearer or parts.wearers[0] not in dataset.subjects:
-        return first
-    if scenario.cohort.size > 1:
-        with scenario.locating():
+    peers = []
+    for person in peers_of(scenario, dataset, parts):
+        with (own := worn_by(scenario, person)).locating():
             check_across_wearers(scenario.gateway)
-    after, peers = dataset.subjects.index(parts.wearers[0]) + 1, []
-    for person in (*dataset.subjects[after:], *dataset.subjects[: after - 1])[: scenario.cohort.size - 1]:
-        own = scenario.model_copy(update={"data": scenario.data.model_copy(update={"wearer": person})})
-        with own.locating():
             peers.append(_prepare(own, dataset, split_for(own, dataset), None))
     return replace(first, peers=tuple(peers))
+
+
+def peers_of(scenario: Scenario, dataset: Dataset, parts: Split) -> tuple[str, ...]:
+    """The people whom a cohort's members replay in turn, after the first."""
+    if not scenario.cohort or scenario.data.wearer or parts.wearers[0] not in dataset.subjects:
+        return ()
+    first = dataset.subjects.index(parts.wearers[0])
+    return (*dataset.subjects[first + 1 :], *dataset.subjects[:first])[: scenario.cohort.size - 1]
+
+
+def worn_by(scenario: Scenario, wearer: str | None) -> Scenario:
+    data = scenario.data.model_copy(update={"wearer": wearer or scenario.data.wearer})
+    return scenario.model_copy(update={"data": data})
 
 
 def _related(model: Recogniser, dataset: Dataset, rows: Rows) -> Related:
