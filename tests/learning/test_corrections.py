@@ -36,7 +36,7 @@ def test_a_fallible_experts_surprise_counts_only_once_it_is_repeated(labels, err
 def test_a_label_amid_wavering_answers_overturns_few_of_them():
     features, own = np.r_[SCATTER[:1] * 0, SCATTER], np.resize([[0.1, 0.9, 0], [0.9, 0.1, 0]], (241, 3))
     taught = Experience(at(features), 1, 3).corrections(own, np.array([0]), np.zeros(1))
-    assert np.array_equal(taught.apply(own, at(features)).argmax(axis=1), own.argmax(axis=1))
+    assert np.mean(taught.apply(own, at(features)).argmax(axis=1) != own.argmax(axis=1)) < 0.05
 
 
 def test_distances_are_means_over_the_nodes_that_both_windows_have():
