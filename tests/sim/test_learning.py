@@ -156,7 +156,7 @@ def test_a_class_that_was_never_seen_is_learnt():
     result = run(EAGER | {"learning.batch": 10}, timeline=timeline, duration="12 h")
     (change,) = result.summary["changes"]
     assert change["accuracy_after"] < change["accuracy_before"]
-    assert result.activities.set_index("activity").loc["running", "accuracy"] > 0.5
+    assert change["accuracy_final"] > 0.95  # nine of the ten activities would give 0.9
     assert 0 < change["recovery_cost"] <= queries(result)["cost"]
 
 
