@@ -26,6 +26,7 @@ def test_a_run_writes_the_fixed_files_and_names_its_data_as_synthetic(demo):
     summary, run = (json.loads((out / name).read_text()) for name in ("summary.json", "run.json"))
     assert f"QoS {100 * summary['qos']:.1f}%" in printed
     assert "synthetic" in printed
+    assert "Scored on the held-out half only" in printed
     assert summary["qos"] == pytest.approx(summary["accuracy"] * summary["availability"])
     for device in summary["devices"].values():
         balance = device["initial_j"] + device["charged_j"] - sum(device["used_j"].values())

@@ -8,6 +8,10 @@ from wearsim.reports import words
 from wearsim.reports.run.findings import findings, interval, warnings
 from wearsim.terminal import text_table
 
+_HELD_OUT = (
+    "Scored on the held-out half only; compare with a run that has experts or 'scoring.windows: held_out'."
+)
+
 
 def run(scenario: ScenarioName, assignments: Assignments = None, out: OutFolder = None) -> None:
     """Simulate a scenario, and write its results, plot and report."""
@@ -29,6 +33,7 @@ def _describe(summary: dict[str, Any]) -> list[str]:
         *(f"Warning: {warning}" for warning in warnings(summary)),
         *findings(summary),
         *([evidence] if summary["scored"] else []),
+        *([_HELD_OUT] if summary["data"]["held_out"] else []),
         "",
     ]
     rows: list[tuple[str, ...]] = [
