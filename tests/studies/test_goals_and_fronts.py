@@ -4,8 +4,10 @@ from itertools import combinations
 
 import pytest
 from matplotlib.text import Text
+from support import NODES
 
 import wearsim
+from wearsim.cli.studies import _describe
 from wearsim.reports.study import prose
 
 KEY = "link.retries"
@@ -49,3 +51,18 @@ def test_a_front_takes_a_varied_key_and_requirements(study):
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
     with pytest.raises(wearsim.InputError, match="needs 'pareto'"):
         study(keys | {"require": require})
+
+
+def test_the_terminal_shows_every_figure_and_says_what_widens_an_interval(study):
+    figures = [
+        "duration_s",
+        "qos",
+        "lost.classifier",
+        *(f"devices.{node}.projected_life_s" for node in NODES),
+    ]
+    printed = "\n".join(_describe(study({"vary": {KEY: [2, 10]}, "figures": figures})))
+    headings = [line for line in printed.splitlines() if line.startswith("design")]
+    assert len(headings) > 1
+    assert [" ".join(headings).split().count(figure) for figure in figures] == [1] * len(figures)
+    assert "means of qos also hold how far so few recordings may mislead" in printed
+    assert "recordings" not in prose.coverage(study({"figures": ["lost.classifier"]}))

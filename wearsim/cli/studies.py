@@ -9,7 +9,7 @@ import wearsim
 from wearsim.cli.options import Assignments, Jobs, OutFolder, Scheduler, out_folder, resumable
 from wearsim.reports import words
 from wearsim.reports.study import prose
-from wearsim.reports.study.measures import moving
+from wearsim.reports.study.measures import Measure, measures, moving
 from wearsim.reports.words import counted
 from wearsim.terminal import text_table
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from wearsim.results.findings import Findings
     from wearsim.studies.plan import Plan
 
-_MOST_PRINTED = 30
+_MOST_PRINTED = 30  # designs
+_WIDEST = 110  # characters
 
 
 def plan_from(name: str, assignments: list[str] | None) -> "Plan":
@@ -65,27 +66,33 @@ def study(
 
 
 def _describe(findings: "Findings") -> list[str]:
-    lines = [prose.subject(findings), ""]
-    if len(findings.comparison) <= _MOST_PRINTED:
-        first, *others = moving(findings)[:3]
-        names = [f"{metric.name} ({metric.unit})".removesuffix(" ()") for metric in (first, *others)]
-        rows = [("design", names[0], "difference", *names[1:])]
-        rows += [
-            (
-                prose.design_name(findings, row),
-                first.estimate(row, first.name),
-                "baseline" if row["baseline"] else first.estimate(row, f"{first.name}_diff", "+"),
-                *(metric.estimate(row, metric.name) for metric in others),
-            )
-            for row in findings.comparison.to_dict("records")
-        ]
-        lines += [text_table(rows), ""]
+    tables = _tables(findings) if len(findings.comparison) <= _MOST_PRINTED else []
     return [
-        *lines,
+        *(f"{paragraph}\n" for paragraph in (prose.subject(findings), *tables)),
         prose.coverage(findings),
         *prose.answers(findings),
         *prose.cautions(findings),
     ]
+
+
+def _tables(findings: "Findings") -> list[str]:
+    """Every figure, in as many tables as it takes. The first that differs between designs leads."""
+    rows, first = findings.comparison.to_dict("records"), moving(findings)[0]
+
+    def column(metric: Measure) -> list[str]:
+        heading = f"{metric.name} ({metric.unit})".removesuffix(" ()")
+        return [heading, *(metric.estimate(row, metric.name) for row in rows)]
+
+    designs = ["design", *(prose.design_name(findings, row) for row in rows)]
+    differences = [
+        "baseline" if row["baseline"] else first.estimate(row, f"{first.name}_diff", "+") for row in rows
+    ]
+    tables = [[designs, column(first), ["difference", *differences]]]
+    for cells in (column(metric) for metric in measures(findings) if metric != first):
+        if sum(max(map(len, each)) + 2 for each in (*tables[-1], cells)) > _WIDEST:
+            tables.append([designs])
+        tables[-1].append(cells)
+    return [text_table(list(zip(*columns, strict=True))) for columns in tables]
 
 
 def rerun(

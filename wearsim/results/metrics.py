@@ -31,6 +31,8 @@ HEADLINES = (
     Metric("availability", "Availability", "share", "max", "of windows got an answer in time"),
     Metric("macro_f1", "Macro-F1", "share", "max", "like accuracy, but each activity counts equally"),
 )
+# A study's intervals of these also hold each run's own, which is that of the recordings.
+WIDENED = ("qos", "accuracy", "macro_f1")
 # A word in angle brackets stands for each name of that sort.
 METRICS = (
     *HEADLINES,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv, ndtri
 
 from wearsim.results import intervals
+from wearsim.results.metrics import WIDENED
 from wearsim.results.statistics import means, t_margins
 
 Floats = NDArray[np.float64]
@@ -58,7 +59,7 @@ class Estimator:
         """The means of a metric. Replications replay the same recordings, so where the runs say how far those may
         mislead, that widens the interval. The spread between wearers holds it already."""
         mean, half_width, _ = self.means(of(name), finished, one_sided)
-        if self.spans_wearers or name not in ("qos", "accuracy", "macro_f1"):
+        if self.spans_wearers or name not in WIDENED:
             return Estimate(mean, half_width)
         stem = name.replace("accuracy", "qos")
         width = (of(f"{stem}_high") - of(f"{stem}_low")) / (

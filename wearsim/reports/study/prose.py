@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wearsim.reports.study.measures import Measure, Row, condition, measure, measures
 from wearsim.reports.words import counted, data_names
+from wearsim.results.metrics import WIDENED
 
 if TYPE_CHECKING:
     from wearsim.results.findings import Findings
@@ -39,16 +40,21 @@ def coverage(findings: "Findings") -> str:
             f"{level} t intervals over the means of {len(about['wearers'])} wearers, taken as a sample of people. "
             f"They cover the choice of wearer and {chance}{training}."
         )
+    widened = ", ".join(each["name"] for each in about["figures"] if each["name"] in WIDENED)
+    recordings = (
+        f" Those of the means of {widened} also hold how far so few recordings may mislead; "
+        "those of differences do not."
+    ) * bool(widened)
     if about["trainings"] > 1:
         return (
             f"{level} t intervals over the means of {about['trainings']} trained models. They cover the training "
-            f"seed and {chance}, but not the choice of wearer."
+            f"seed and {chance}, but not the choice of wearer.{recordings}"
         )
     if about["replications"] == 1:
         return "One replication gives no intervals, so a difference may be noise."
     return (
         f"{level} t intervals over {about['replications']:,} replications. They cover {chance}, "
-        "but not the choice of wearer or of training seed."
+        f"but not the choice of wearer or of training seed.{recordings}"
     )
 
 
