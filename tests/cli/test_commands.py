@@ -118,3 +118,15 @@ def test_the_scenarios_on_real_recordings_run_as_written(outside):
     )
     assert 0 < week.summary["queries"]["asked"] <= 60
     assert week.summary["accuracy"] > wearsim.run(learning, {"learning": None}).summary["accuracy"] > 0.8
+
+
+def test_cases_with_no_rate_get_a_warning_until_it_is_set(tmp_path):
+    cases = "".join(f"{n % 2},{n},1,2:3,1,{n % 2},0:{'ab'[n % 2]}\n" for n in range(40))
+    (path := tmp_path / "a.ts").write_text(f"@classLabel true a b\n@data\n{cases}")
+    gateway = {"classifier": "forest", "imputer": "mean"}
+    scenario = {"duration": "1 min", "data": {"source": "ts", "path": path}, "gateway": gateway}
+    warning = "a case was taken to last 1 s"
+    assert warning in str(wearsim.run(scenario, out=tmp_path / "out"))
+    assert warning in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert warning in str(wearsim.study({"scenario": scenario, "replications": 1}, jobs=1))
+    assert warning not in str(wearsim.run(scenario, {"data.rate": "4 Hz"}))

@@ -7,6 +7,10 @@ from typing import Any
 from wearsim.wording import unknown_cost
 
 NONE = "-"
+_RATE_ASSUMED = (
+    "Every energy and battery life here is arbitrary: .ts files give no sampling rate, so a case was taken to "
+    "last 1 s. Set data.rate or data.window."
+)
 _PREFIXES = {-3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G"}
 
 
@@ -50,6 +54,10 @@ def data_name(source: str, synthetic: bool) -> str:
 
 def data_names(sources: Iterable[Mapping[str, Any]]) -> str:
     return ", ".join(dict.fromkeys(data_name(each["source"], each["synthetic"]) for each in sources))
+
+
+def data_cautions(sources: Iterable[Mapping[str, Any]]) -> list[str]:
+    return [_RATE_ASSUMED] if any(each.get("rate_assumed") for each in sources) else []
 
 
 def subject(summary: Mapping[str, Any]) -> str:

@@ -79,3 +79,8 @@ class _Source(Section):
 
 class Data(Export, _Source):
     """The recordings. The keys from `encoding` on are for `source: csv`."""
+
+    @property
+    def assumes_rate(self) -> bool:
+        """Nothing says how long a case lasts, so it is taken to be a second."""
+        return self.source == "ts" and not (self.rate or self.window)

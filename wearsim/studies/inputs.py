@@ -167,6 +167,8 @@ class Inputs:
             (dataset.name, parts.method), facts | {"split": parts.method, "wearers": []}
         )
         source["wearers"] = list(dict.fromkeys([*source["wearers"], *parts.wearers]))
+        if scenario.data.assumes_rate:
+            source["rate_assumed"] = True
         # Where designs differ in this, the weakest claim holds for the study.
         claims = wearers.novelty(settings, parts.method, parts.wearers), source.get("new_wearer", "known")
         source["new_wearer"] = max(claims, key=["known", "false", "stated", "unknown"].index)

@@ -21,13 +21,13 @@ def interval(summary: Summary, name: str) -> str:
 
 
 def warnings(summary: Summary) -> list[str]:
-    """A device that nobody charges runs flat for good, which is the commonest surprise in a first scenario."""
+    """What makes the figures mislead. The commonest is a device that nobody charges, and that runs flat for good."""
     flat = {
         name: device["first_empty_s"]
         for name, device in summary["devices"].items()
         if device["first_empty_s"] and device["missing"].get("flat") and not device["charged_j"]
     }
-    told = []
+    told = words.data_cautions([summary["data"]])
     if (emptied := flat.pop("gateway", None)) is not None:
         told.append(
             f"The gateway ran flat after {words.duration(emptied)} because nothing charged it, and gave no answer "

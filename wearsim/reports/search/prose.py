@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from wearsim.reports.study.measures import Measure, Row, condition, suited
-from wearsim.reports.words import counted, data_names
+from wearsim.reports.words import counted, data_cautions, data_names
 from wearsim.results.optimum import Optimum
 
 _MOST_WEARERS = 12
@@ -123,7 +123,7 @@ def failures(optimum: Optimum) -> list[str]:
 
 
 def cautions(optimum: Optimum) -> list[str]:
-    about, notes = optimum.about, []
+    about, notes = optimum.about, data_cautions(optimum.about["data"])
     if len(refused := optimum.trials[optimum.trials["status"] == "refused"]):
         notes.append(
             f"{counted(len(refused), 'design')} could not be run, and counted as infeasible. "

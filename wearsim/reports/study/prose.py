@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wearsim.reports.study.measures import Measure, Row, condition, measure, measures
-from wearsim.reports.words import counted, data_names
+from wearsim.reports.words import counted, data_cautions, data_names
 from wearsim.results.metrics import WIDENED
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def coverage(findings: "Findings") -> str:
 
 
 def cautions(findings: "Findings") -> list[str]:
-    notes, comparison = [], findings.comparison
+    notes, comparison = data_cautions(findings.about["data"]), findings.comparison
     if len(failed := findings.failed):
         notes.append(
             f"{counted(len(failed), 'run')} failed, and the means and differences leave out what failed. "
