@@ -112,3 +112,24 @@ def test_entry_points_reach_workers(study, tmp_path, monkeypatch):
         "vary": {"nodes.torso.dropouts.0.options.hours": [1.5, 3]},
     }
     assert study(keys, jobs=2).runs["devices.torso.uptime"].tolist() == [0.75] * 3 + [0.5] * 3
+
+
+def test_no_choice_rests_on_the_gateways_battery_while_a_cost_is_unknown(study):
+    scenario, life = own_parts(), "devices.gateway.projected_life_s"
+    keys = {"scenario": scenario, "vary": {"link.retries": [1, 2]}, "replications": 2}
+    goal = {"smallest": "link.retries", "figure": life, "at_least": "1 h"}
+    search = {"scenario": scenario, "choose": keys["vary"], "runs": 6}
+    for key, asked in {"goal": goal, "pareto": ["qos", life]}.items():
+        with pytest.raises(
+            wearsim.InputError, match=rf"{key}: {life} .* gateway\.operations\.impute\.custom"
+        ):
+            study(keys | {key: asked})
+    for key, asked in {
+        "minimise": {"minimise": "gateway_used_j / qos"},
+        "require": {"maximise": "qos", "require": {life: {"at_least": "1 h"}}},
+    }.items():
+        with pytest.raises(wearsim.InputError, match=f"{key}: .* seems free"):
+            wearsim.optimise(search | asked, jobs=1)
+    assert wearsim.optimise(search | {"minimise": "nodes_used_j"}, jobs=1).best
+    scenario["gateway"]["imputer"].macs = 100
+    assert study(keys | {"goal": goal}).goal["answer"].any()

@@ -1,7 +1,7 @@
 """Objectives and requirements: a figure, which way is better, and whether its mean or a share of wearers counts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +53,10 @@ class Criterion(NamedTuple):
             "wearers": self.wearers,
             "threshold": self.threshold,
         }
+
+
+def terms(criteria: Iterable[Criterion]) -> list[Metric]:
+    return [term for criterion in criteria for term in criterion.formula.terms]
 
 
 def resolve(

@@ -114,6 +114,13 @@ class Inputs:
             setup.encodings[setup.pool.phases[0].cases]  # once here, and not once in each worker
         return setup
 
+    def unknown_costs(self, cell: int, group: str) -> list[str]:
+        """Only a user's own model has any. It is trained to find out."""
+        model = self.models[self.groups[group].model]
+        if model.entry or model.is_given:
+            return []
+        return unknown_costs(self.setup(group).model, Processor(self.layout.scenario(cell).gateway))
+
     def shared(self, group: str) -> SharedInputs:
         names = {str(path): name for path, (name, _) in self._enclosed.items()}
         return SharedInputs(self.setup(group), self.groups[group].files, names)

@@ -10,6 +10,7 @@ from wearsim.scenario.study import Study
 from wearsim.studies import criteria, formulas
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.ranges import scale_if_any
+from wearsim.studies.unknown_costs import guard_of
 
 _USUAL = ("qos", "accuracy", "availability", "node_life_s", "devices.gateway.projected_life_s")
 
@@ -48,11 +49,13 @@ class Plan:
         self.pareto = [self._objective(*wish) for wish in study.pareto.items()]
         self.requirements = criteria.requirements(study, self._figure_or_key)
         self.goal = self._goal()
+        deciding = {"goal": [self.goal.metric] if self.goal else [], "pareto": self.pareto}
+        self.cost_guard = guard_of(study, deciding | {"require": criteria.terms(self.requirements)})
         asked = [
             *(metric for metric in self.pareto if metric.name not in self.scales),
             *shown,
             *self.precision,
-            *([self.goal.metric] if self.goal else []),
+            *deciding["goal"],
         ]
         by_name = {metric.name: metric for metric in reversed(asked)}
         self.metrics = [by_name[name] for name in dict.fromkeys(f.name for f in (*shown, *asked))]

@@ -32,6 +32,9 @@ class Runner(Executor):
 
     def run_all(self) -> Measurements:
         """Each round's size follows from the runs before it alone, so the end does not depend on how they ran."""
+        if guard := self.plan.cost_guard:
+            for index, cell in enumerate(self.inputs.cells):
+                guard.check(self.inputs.unknown_costs(index, cell.group))
         wish = self.layout.study.replications
         count = wish.at_least
         while True:

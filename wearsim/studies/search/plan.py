@@ -12,6 +12,7 @@ from wearsim.sim.prepare.checks import check
 from wearsim.studies import criteria, formulas
 from wearsim.studies.search import parts
 from wearsim.studies.search.layout import SearchLayout
+from wearsim.studies.unknown_costs import guard_of
 
 _SAMPLES, _MOST_SAMPLES = 8, 100
 _CONFIRMING_RUNS = 36  # by default, where the budget has room for them
@@ -32,6 +33,12 @@ class SearchPlan:
             raise problem.mistake("names a figure twice", "maximise" if problem.maximise else "minimise")
         self.requirements = criteria.requirements(problem, self._find)
         self.criteria = [*self.objectives, *self.requirements]
+        deciding = {
+            "minimise": [each for each in self.objectives if each.sign < 0],
+            "maximise": [each for each in self.objectives if each.sign > 0],
+            "require": self.requirements,
+        }
+        self.cost_guard = guard_of(problem, {key: criteria.terms(each) for key, each in deciding.items()})
 
         self.replications = problem.replications or (3 if blocks == 1 and problem.runs >= 300 else 1)
         usual = min(problem.runs // 15, _CONFIRMING_RUNS) // blocks

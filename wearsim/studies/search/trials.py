@@ -127,6 +127,9 @@ class Trials:
             except InputError as error:
                 trial.refusal = str(error)
         planned = [(trial, run) for trial, run in planned if not trial.refusal]
+        if guard := self.plan.cost_guard:
+            for _, run in planned:
+                guard.check(executor.inputs.unknown_costs(run.cell, run.group))
         self.spent += len(planned)
         missing = sorted(run for _, run in planned if run.seed not in executor.journal.seeds(run.inputs))
         executor.train(missing)
