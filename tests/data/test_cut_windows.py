@@ -46,7 +46,8 @@ def test_filters_apply_to_a_dataset_object_and_keep_its_order():
     ("change", "message"),
     [
         ({"windows": WINDOWS[0]}, "shaped"),
-        ({"windows": [[[1, 2]], [[1]]]}, "arrays: "),
+        ({"windows": [[[1, 2]], [[1]]]}, "arrays: the entries of `windows` differ in length"),
+        ({"labels": [0, [1, 2], 0, 0]}, "the entries of `labels` differ in length"),
         ({"windows": WINDOWS * np.inf}, "window 0 holds a value that is infinite"),
         ({"windows": WINDOWS.transpose(0, 2, 1)}, "2 `nodes` cannot share 5 channels"),
         ({"labels": [1, 2]}, "one entry for each of the 4 windows"),

@@ -69,15 +69,24 @@ def from_arrays(
     )
 
 
+def _array(given: Any, what: str) -> NDArray[Any]:
+    try:
+        return np.asarray(given)
+    except ValueError:
+        raise ValueError(f"the entries of `{what}` differ in length") from None
+    except (TypeError, RuntimeError):
+        raise ValueError(f"`{what}` must be a list or a NumPy array, not a {type(given).__name__}") from None
+
+
 def _positive(given: Any, what: str) -> float:
-    value = np.asarray(given)
+    value = _array(given, what)
     if value.size != 1 or value.dtype.kind not in "iuf" or not 1e-6 <= value.item() < math.inf:
         raise ValueError(f"`{what}` must be one number above zero")
     return float(value.item())
 
 
 def _windows(given: ArrayLike, name: str) -> NDArray[np.float32]:
-    values = np.asarray(given)
+    values = _array(given, "windows")
     if values.ndim != 3 or values.dtype.kind not in "iuf" or not values.size or values.shape[2] < 2:
         raise ValueError(
             f"`windows` must be numbers shaped (window, channel, sample), not {values.dtype} {values.shape}"
@@ -89,8 +98,10 @@ def _windows(given: ArrayLike, name: str) -> NDArray[np.float32]:
 
 
 def _names(given: Any, what: str) -> list[str]:
-    listed = np.atleast_1d(given)
-    names = [tidy(name.decode() if isinstance(name, bytes) else name) for name in listed.tolist()]
+    listed = np.atleast_1d(_array(given, what))
+    names = [
+        tidy(name.decode(errors="replace") if isinstance(name, bytes) else name) for name in listed.tolist()
+    ]
     if listed.ndim != 1 or not names or {"", "nan", "<na>"} & set(names):
         raise ValueError(f"`{what}` must be a flat list of names or numbers, with none missing")
     return names
@@ -113,11 +124,12 @@ def _channels(nodes: Sequence[str] | None, signals: Sequence[str] | None, width:
 
 
 def _coded(given: ArrayLike, what: str, count: int) -> tuple[tuple[str, ...], Indices]:
-    if np.shape(given) != (count,):
+    if (entries := _array(given, what)).shape != (count,):
         raise ValueError(
-            f"`{what}` must have one entry for each of the {count} windows, not shape {np.shape(given)}"
+            f"`{what}` must have one entry for each of the {count} windows, not shape {entries.shape}"
         )
-    typed, codes = np.unique(np.asarray(given).astype(str), return_inverse=True)
+    texts = np.char.decode(entries, errors="replace") if entries.dtype.kind == "S" else entries.astype(str)
+    typed, codes = np.unique(texts, return_inverse=True)
     names = _names(typed, what)
     numbers = {name: index for index, name in enumerate(in_order(names))}
     return tuple(numbers), np.array([numbers[name] for name in names], np.int64)[codes]
@@ -145,7 +157,7 @@ def _mask(
     """Which nodes are present in each window. The values of the others are set to zero."""
     nodes = {node: index for index, node in enumerate(nodes_of(channels))}
     shape = len(values), len(nodes)
-    present = np.ones(shape, bool) if given is None else np.asarray(given)
+    present = np.ones(shape, bool) if given is None else _array(given, "present")
     if present.shape != shape or not np.isin(present, (0, 1)).all():
         raise ValueError(f"`present` must be true or false, shaped (window, node) = {shape}")
     present = present.astype(bool)

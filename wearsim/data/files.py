@@ -149,7 +149,8 @@ def _reading(chain: Chain) -> Iterator[None]:
     except ARCHIVE_ERRORS as error:
         if cause := getattr(error, "strerror", None):
             raise InputError(f"{'/'.join(chain)}: {cause}") from None
-        raise DamagedArchive(f"{'/'.join(chain)}: the archive is damaged ({error})", chain[0]) from None
+        cause = "the archive is damaged, has a password, or is packed in an unusual way"
+        raise DamagedArchive(f"{'/'.join(chain)}: {cause}", chain[0]) from None
 
 
 class _Shelf:

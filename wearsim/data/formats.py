@@ -22,7 +22,8 @@ def _expression(text: str) -> str:
     try:
         return re.compile(text).pattern
     except re.error as error:
-        raise ValueError(f"is no regular expression: {error}") from None
+        place = "" if error.pos is None else f"; it goes wrong at character {error.pos + 1}"
+        raise ValueError(f"is no regular expression{place}") from None
 
 
 Signed = Annotated[float, BeforeValidator(units.number)]

@@ -100,7 +100,11 @@ class _Lines:
         except (pd.errors.ParserError, OverflowError) as error:
             if match := re.search(r"fields in line (\d+)", str(error)):
                 raise too_many_cells(self.path, self.head, self.first_line - 1 + int(match[1])) from None
-            cause = "a quote is never closed" if "EOF inside" in str(error) else str(error).strip()
+            cause = f"a row from line {self.first_line:,} on is malformed"
+            if isinstance(error, OverflowError):
+                cause = f"a number from line {self.first_line:,} on is too large"
+            elif "EOF inside" in str(error):
+                cause = "a quote is never closed"
             raise InputError(f"{self.path}: cannot be read as a table: {cause}") from None
 
     def blank(self, empty: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -136,8 +140,10 @@ def parquet_blocks(path: Readable, is_header: Test, expected: str, size: int) ->
             for batch in content.iter_batches(max(min(size // 8 // len(cells), rows), 1)):
                 yield _Typed(head, line, batch.to_pandas(ignore_metadata=True))
                 line += len(batch)
-        except pyarrow.ArrowException as error:
-            raise InputError(f"{path}: cannot be read as Parquet ({error})") from None
+        except pyarrow.ArrowException:
+            raise InputError(
+                f"{path}: cannot be read as Parquet; it is damaged, or of another format"
+            ) from None
 
 
 class _Typed:

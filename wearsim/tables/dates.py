@@ -35,12 +35,15 @@ def directives(date_format: str) -> list[str]:
         time = re.sub("[fS]{3,}", "%f", time if re.search("tt|a", time) else time.replace("h", "H"))
         time = time.replace("MM", "mm").replace("SS", "ss")
         date_format = re.sub("|".join(_LETTERS), lambda letters: _LETTERS[letters[0]], day + time)
+    refusal = ValueError(
+        f"{typed!r} is no date format; write it as in d/M/yyyy or %d/%m/%Y, with each part once"
+    )
     if not all(re.search(part, date_format) for part in ("%[Yy]", "%[mbBj]", "%[dj]")):
-        raise ValueError(f"{typed!r} is no date format; write it as in d/M/yyyy or %d/%m/%Y")
+        raise refusal
     try:
         pd.to_datetime(["0"], format=date_format, errors="coerce")
-    except (ValueError, re.error) as error:
-        raise ValueError(f"{typed!r} is no date format: {error}") from None
+    except (ValueError, re.error):
+        raise refusal from None
     if re.search("%[HI]", date_format):
         return [re.sub("[.,:]%f", "", date_format), date_format]
     return [date_format + time for time in _TIMES]

@@ -44,7 +44,8 @@ def as_bytes(path: Readable) -> Iterator[tuple[IO[bytes], int]]:
                 file.seek(0)
             yield file, size
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or f'is damaged ({error})'}") from None
+        cause = getattr(error, "strerror", None) or "is damaged, cut short, or not packed as its name says"
+        raise InputError(f"{path}: {cause}") from None
 
 
 @contextmanager
@@ -82,6 +83,6 @@ def _first_sheet(path: Readable, file: IO[bytes], size: int) -> str:
         check_expansion(path, size, sum(member.file_size for member in ZipFile(file).infolist()))
         with warnings.catch_warnings(action="ignore"):  # of styles, which are not read
             sheet = pd.read_excel(file, header=None, dtype=object, na_filter=False, engine="openpyxl")
-    except (BadZipFile, KeyError, IndexError, ValueError, TypeError, SyntaxError) as error:
-        raise InputError(f"{path}: cannot be read as a workbook ({error})") from None
+    except (BadZipFile, KeyError, IndexError, ValueError, TypeError, SyntaxError):
+        raise InputError(f"{path}: cannot be read as a workbook; save it again as .xlsx, or as CSV") from None
     return sheet.to_csv(sep="\t", header=False, index=False, lineterminator="\n")

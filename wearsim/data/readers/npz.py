@@ -44,5 +44,7 @@ def _arrays(file: File) -> dict[str, Any]:
         with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
             return dict(arrays)
     except (*ARCHIVE_ERRORS, MemoryError, SyntaxError, TokenError, TypeError) as error:
-        cause = "it holds Python objects; save text with .astype(str)" if "pickle" in str(error) else error
+        cause = "it is damaged, or was not written by numpy.savez"
+        if "pickle" in str(error):
+            cause = "it holds Python objects; save text with .astype(str)"
         raise InputError(f"{file}: cannot be read as .npz: {cause}") from None
