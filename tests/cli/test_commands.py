@@ -7,6 +7,7 @@ import pytest
 from support import cli
 
 import wearsim
+from wearsim.cli import runs
 from wearsim.scenario import document, loader
 
 QUICK = ["--set", "gateway.training.epochs=2"]
@@ -126,7 +127,7 @@ def test_cases_with_no_rate_get_a_warning_until_it_is_set(tmp_path):
     gateway = {"classifier": "forest", "imputer": "mean"}
     scenario = {"duration": "1 min", "data": {"source": "ts", "path": path}, "gateway": gateway}
     warning = "a case was taken to last 1 s"
-    assert warning in str(wearsim.run(scenario, out=tmp_path / "out"))
+    assert warning in "\n".join(runs._describe(wearsim.run(scenario, out=tmp_path / "out").summary))
     assert warning in (tmp_path / "out/report.html").read_text(encoding="utf-8")
-    assert warning in str(wearsim.study({"scenario": scenario, "replications": 1}, jobs=1))
-    assert warning not in str(wearsim.run(scenario, {"data.rate": "4 Hz"}))
+    assert warning in wearsim.study({"scenario": scenario, "replications": 1}, jobs=1)._repr_html_()
+    assert warning not in wearsim.run(scenario, {"data.rate": "4 Hz"})._repr_html_()

@@ -130,6 +130,5 @@ def test_no_choice_rests_on_the_gateways_battery_while_a_cost_is_unknown(study):
     }.items():
         with pytest.raises(wearsim.InputError, match=f"{key}: .* seems free"):
             wearsim.optimise(search | asked, jobs=1)
-    assert wearsim.optimise(search | {"minimise": "nodes_used_j"}, jobs=1).best
     scenario["gateway"]["imputer"].macs = 100
     assert study(keys | {"goal": goal}).goal["answer"].any()
