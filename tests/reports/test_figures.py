@@ -145,8 +145,8 @@ def test_a_reproductions_plot_is_drawn_again_from_its_folder(tmp_path, legible):
     lines = pd.DataFrame({"CAL": [50.0, 80], "RAL": [50, np.nan]}, index=[0, 10])
     bars = pd.DataFrame({"CAL": [1e-6, 1e-3]}, index=["first", "second"])
     panels = [
-        paper.Panel("", "x", "y", lines, lines / 10, ("top", 90)),
-        paper.Panel("", "", "y", bars, log_unit="J"),
+        paper.PaperPanel("", "x", "y", lines, lines / 10, ("top", 90)),
+        paper.PaperPanel("", "", "y", bars, log_unit="J"),
     ]
     paper.write_plots({"figure-4": paper.Plot("Title", "subtitle", panels)}, tmp_path)
     figure = wearsim.plot(tmp_path, "figure-4", columns=1)

@@ -27,7 +27,7 @@ from wearsim.studies.plan import Plan
 
 if TYPE_CHECKING:
     from wearsim.api.results import Result
-    from wearsim.reports.markup import Table
+    from wearsim.reports.markup import ResultTable
 
 Folder = str | os.PathLike[str]
 
@@ -56,7 +56,7 @@ class StudyResult(Findings, Showable):
 
         return plot({self.about["name"]: self}, kind, figures=figures, designs=designs, **options)
 
-    def table(self, kind: str | None = None, figures: Sequence[str] = ()) -> "Table":
+    def table(self, kind: str | None = None, figures: Sequence[str] = ()) -> "ResultTable":
         """As `Result.table`. `figures` chooses its columns."""
         known = {each["name"]: each for each in self.about["figures"]}
         names = [measure(self, name).name for name in ([figures] if isinstance(figures, str) else figures)]

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeVar
 
-from wearsim.data.files import DamagedArchive, Search, distinct, opened
+from wearsim.data.files import DamagedArchive, FileSearch, distinct, opened
 from wearsim.data.limits import MAX_UNPACKED_BYTES
 from wearsim.data.public import PUBLIC
 from wearsim.errors import InputError
@@ -19,19 +19,19 @@ TIMEOUT = 15  # seconds of silence
 _BLOCK = 2**18
 
 
-def search_for(source: str, root: Path) -> Search:
-    return Search(root.absolute(), PUBLIC[source].pattern, PUBLIC[source].archives)
+def search_for(source: str, root: Path) -> FileSearch:
+    return FileSearch(root.absolute(), PUBLIC[source].pattern, PUBLIC[source].archives)
 
 
-def find(source: str) -> Search | None:
+def find(source: str) -> FileSearch | None:
     searches = (search_for(source, folder) for folder in _folders(source))
     return next((search for search in searches if search.on_disk()), None)
 
 
-def fetch(source: str) -> Search:
+def fetch(source: str) -> FileSearch:
     """Where the data set is, after downloading it if it is absent or its download is damaged."""
 
-    def checked(search: Search) -> Search:
+    def checked(search: FileSearch) -> FileSearch:
         if (archive := search.root / f"{source}.zip").is_file():
             _count_sound_files(source, archive)
         return search
@@ -39,7 +39,7 @@ def fetch(source: str) -> Search:
     return read(source, checked)
 
 
-def read(source: str, reader: Callable[[Search], T]) -> T:
+def read(source: str, reader: Callable[[FileSearch], T]) -> T:
     """What `reader` makes of the data set. A download in which it meets damage is fetched again."""
     search = find(source) or _download(source, _writable_folder(source))
     try:
@@ -71,7 +71,7 @@ def _writable_folder(source: str) -> Path:
     return usual if os.access(existing, os.W_OK) else fallback
 
 
-def _download(source: str, folder: Path) -> Search:
+def _download(source: str, folder: Path) -> FileSearch:
     if not (known := PUBLIC[source]).direct:
         raise InputError(f"{source} is not on this machine, and has no direct link. {directions(source)}")
     from pooch import HTTPDownloader

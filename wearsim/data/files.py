@@ -30,7 +30,7 @@ class DamagedArchive(InputError):
         self.path = Path(path)  # on disk
 
 
-class Search(NamedTuple):
+class FileSearch(NamedTuple):
     root: Path
     pattern: str  # how the wanted paths end, in lower case
     archives: str | None  # likewise for the archives to look into
@@ -68,7 +68,7 @@ class File(NamedTuple):
 
 
 @contextmanager
-def opened(search: Search) -> Iterator[list[File]]:
+def opened(search: FileSearch) -> Iterator[list[File]]:
     """The files that `search` finds, in the natural order of their paths."""
     with ExitStack() as stack:
         shelf = _Shelf()
@@ -122,7 +122,7 @@ def _walk(root: Path) -> list[str]:
     return paths
 
 
-def _contents(path: str, search: Search, shelf: "_Shelf") -> Iterator[Chain]:
+def _contents(path: str, search: FileSearch, shelf: "_Shelf") -> Iterator[Chain]:
     sizes: list[int] = []  # of the members at every depth
     pending: list[Chain] = [(path,)]
     while pending:

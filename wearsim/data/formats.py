@@ -11,7 +11,7 @@ from wearsim import units
 from wearsim.errors import SettingError, fold, unknown
 from wearsim.scenario import document
 from wearsim.scenario.data import Data
-from wearsim.scenario.exports import SEPARATORS, Device, Spelling
+from wearsim.scenario.exports import SEPARATORS, FormatKeys, Spelling
 from wearsim.scenario.fields import LISTED, Frequency, Name, Names, Section, is_yaml
 from wearsim.scenario.validation import validate
 from wearsim.storage import BUNDLED
@@ -43,7 +43,7 @@ class Signal(Section):
     """The range that the values keep to, if they are in this unit."""
 
 
-class Format(Device):
+class Format(FormatKeys):
     description: Name | None = None
     source: Name | None = None
     signature: Annotated[Name, AfterValidator(_expression)] | None = None
@@ -84,7 +84,9 @@ def load(name: str) -> Format:
 
 def completed(settings: Data, preset: Format) -> Data:
     """The settings, with the format's keys wherever they have none."""
-    supplied = {key: getattr(preset, key) for key in Device.model_fields if getattr(settings, key) is None}
+    supplied = {
+        key: getattr(preset, key) for key in FormatKeys.model_fields if getattr(settings, key) is None
+    }
     if settings.time and preset.time and fold(settings.time) not in fold(preset.time).split("|"):
         supplied.pop("time_unit", None)  # it is another column's
     return settings.model_copy(update=supplied)

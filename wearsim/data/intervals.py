@@ -36,7 +36,7 @@ _END = ("end", "stop", "to", "until", "end time", "stop time", "end time hh:mm:s
 _LABEL = ("label", "activity", "annotation")
 
 
-class Interval(NamedTuple):
+class LabelledSpan(NamedTuple):
     start: float
     end: float
     label: str
@@ -48,7 +48,7 @@ class Interval(NamedTuple):
 
 def labelled(groups: list[list[Piece]], files: Sequence[File], settings: Intervals) -> list[list[Piece]]:
     """The pieces of each recording, with the labels of the intervals that are theirs."""
-    by_owner: dict[tuple[str, str], list[Interval]] = defaultdict(list)
+    by_owner: dict[tuple[str, str], list[LabelledSpan]] = defaultdict(list)
     for interval in (interval for file in files for interval in _read(file, settings)):
         by_owner[interval.subject, interval.recording].append(interval)
     users: dict[str, Piece] = {}
@@ -88,7 +88,7 @@ def _may_share(one: Piece, other: Piece, settings: Intervals) -> bool:
     return settings.by in (None, "clock") and one.clock.is_dated and other.clock.is_dated
 
 
-def _read(file: File, settings: Intervals) -> Iterator[Interval]:
+def _read(file: File, settings: Intervals) -> Iterator[LabelledSpan]:
     starts = (settings.start,) if settings.start else _START
     ends = (settings.end,) if settings.end else _END
     dialect = formats.dialect(settings, "data.intervals")
@@ -122,7 +122,7 @@ def _read(file: File, settings: Intervals) -> Iterator[Interval]:
     for row in np.flatnonzero(kept).tolist():
         if label := tidy(labels[row]):
             place = f"{file}:{table.line(row)}"
-            yield Interval(first[row], last[row], label, clock, subjects[row], recordings[row], place)
+            yield LabelledSpan(first[row], last[row], label, clock, subjects[row], recordings[row], place)
 
 
 def _times(table: Table, column: str, settings: Intervals) -> Times:
@@ -145,7 +145,7 @@ def _owners(file: File, table: Table, role: str, named: str | None) -> list[str]
     return [plain(text) for text in table.texts(column)]
 
 
-def _on_its_clock(interval: Interval, group: list[Piece], settings: Intervals) -> Interval | None:
+def _on_its_clock(interval: LabelledSpan, group: list[Piece], settings: Intervals) -> LabelledSpan | None:
     """The interval in the times of the recording, unless it lies outside."""
     piece = group[0]
     began, ended = min(each.start for each in group), max(each.end for each in group)
@@ -166,7 +166,7 @@ def _on_its_clock(interval: Interval, group: list[Piece], settings: Intervals) -
     return interval._replace(start=start, end=end) if start <= ended and end > began else None
 
 
-def _check_clock(interval: Interval, piece: Piece, settings: Intervals) -> None:
+def _check_clock(interval: LabelledSpan, piece: Piece, settings: Intervals) -> None:
     kinds = interval.clock, piece.clock
     if kinds[0] is kinds[1] or kinds == (Clock.DAY, Clock.COUNT):
         return
@@ -190,9 +190,9 @@ def _unwrapped(time: float, piece: Piece, earliest: float) -> float:
     return time + min(spans, key=lambda span: max(span.first - time, time - span.last, 0)).shift
 
 
-def _in_order(intervals: list[Interval], by_row: bool) -> list[Interval]:
+def _in_order(intervals: list[LabelledSpan], by_row: bool) -> list[LabelledSpan]:
     """Those that overlap and agree are joined. Rows become half open, and count from 0."""
-    joined: list[Interval] = []
+    joined: list[LabelledSpan] = []
     for interval in sorted(intervals, key=lambda each: each[:2]):
         if interval.end < interval.start:
             raise InputError(f"{interval.place}: the interval ends before it starts")
@@ -212,7 +212,7 @@ def _in_order(intervals: list[Interval], by_row: bool) -> list[Interval]:
     return joined
 
 
-def _bouts(piece: Piece, intervals: list[Interval], settings: Intervals) -> Bouts:
+def _bouts(piece: Piece, intervals: list[LabelledSpan], settings: Intervals) -> Bouts:
     edges = np.array([interval[:2] for interval in intervals]).ravel()
     if settings.by != "row":
         rows = np.searchsorted(piece.times, edges - INSTANT)

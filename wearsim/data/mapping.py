@@ -6,7 +6,7 @@ from collections.abc import Mapping as ByName
 
 from wearsim.data import formats
 from wearsim.data.dataset import Channel
-from wearsim.data.files import Search
+from wearsim.data.files import FileSearch
 from wearsim.data.formats import Format, Signal
 from wearsim.data.names import in_order, tidy
 from wearsim.data.selection import kept_channels
@@ -175,7 +175,7 @@ def name_pattern(
     return pattern
 
 
-def interval_search(settings: Data) -> Search | None:
+def interval_search(settings: Data) -> FileSearch | None:
     """Where the files of intervals are, if there are any."""
     if not (intervals := settings.intervals) or not settings.path:
         return None
@@ -186,7 +186,7 @@ def interval_search(settings: Data) -> Search | None:
     if not intervals.files:
         if is_archive or root.is_dir():
             raise SettingError("data.intervals", f"needs 'files', to say which of {root.name} to read")
-        return Search(root, "[^/]*", None)
+        return FileSearch(root, "[^/]*", None)
     pattern = name_pattern(intervals.files, "data.intervals.files", {}, ("subject", "recording"))
     is_beside = not (intervals.path or is_archive or root.is_dir())
-    return Search(root.parent if is_beside else root, pattern, r"\.zip" if is_archive else None)
+    return FileSearch(root.parent if is_beside else root, pattern, r"\.zip" if is_archive else None)

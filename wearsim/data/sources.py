@@ -8,7 +8,7 @@ from wearsim import storage
 from wearsim.data import download, formats, store, synthetic
 from wearsim.data.catalog import outline, reader_of, synthetic_nodes
 from wearsim.data.dataset import Dataset
-from wearsim.data.files import File, Search, distinct, opened
+from wearsim.data.files import File, FileSearch, distinct, opened
 from wearsim.data.mapping import Mapping, interval_search
 from wearsim.data.public import PUBLIC
 from wearsim.data.selection import select
@@ -33,17 +33,17 @@ def load_dataset(settings: Data) -> Dataset:
     return _cached(settings, _search(settings, settings.path))
 
 
-def _search(settings: Data, path: Path) -> Search:
+def _search(settings: Data, path: Path) -> FileSearch:
     source = settings.source
     if source in PUBLIC:
         return download.search_for(source, path)
     pattern = Mapping(settings).pattern if source == "csv" else rf"[^/]*\.{source}"
     if path.suffix.lower() == ".zip" or ".zip/" in (settings.files or "").lower():
-        return Search(path, pattern, r"\.zip")
-    return Search(path, pattern if path.is_dir() or settings.files else "[^/]*", None)
+        return FileSearch(path, pattern, r"\.zip")
+    return FileSearch(path, pattern if path.is_dir() or settings.files else "[^/]*", None)
 
 
-def _cached(settings: Data, search: Search) -> Dataset:
+def _cached(settings: Data, search: FileSearch) -> Dataset:
     def build() -> Dataset:
         unfiltered = settings.model_copy(update={key: Data.model_fields[key].default for key in _FILTERS})
         # Filters decide what counts as a gap. DSADS has none and is slow to parse, so one parse serves all.
@@ -69,7 +69,7 @@ def _stamp(path: str) -> tuple[str, int, int, int]:
     return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _read(settings: Data, search: Search) -> Dataset:
+def _read(settings: Data, search: FileSearch) -> Dataset:
     reader = import_module(f"wearsim.data.readers.{reader_of(settings.source)}")
     with opened(search) as files:
         if settings.source in PUBLIC:

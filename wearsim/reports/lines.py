@@ -29,13 +29,13 @@ class Line(NamedTuple):
     clock: tuple[float, float] = (0, 0)  # of a line over time: its run's `start_s`, and its end
 
 
-class Study(NamedTuple):
+class AllDesigns(NamedTuple):
     """Says that the lines are all the designs of a study, and not some that a user chose to compare."""
 
     baseline: Line | None
 
 
-def qos_chart(lines: Sequence[Line], subtitle: str, study: Study | None = None) -> Chart:
+def qos_chart(lines: Sequence[Line], subtitle: str, study: AllDesigns | None = None) -> Chart:
     least = np.nanmin(np.concatenate([[0.95], *(line.shares for line in lines)]))
     lowest = max(10 * math.floor(10 * least - 0.2), 0) - 0.5  # a round percentage below every line
     starts, end = {line.clock[0] for line in lines}, max((line.clock[1] for line in lines), default=0)
@@ -47,7 +47,9 @@ def qos_chart(lines: Sequence[Line], subtitle: str, study: Study | None = None) 
     return _chart("Quality of service over time", subtitle, lines, study, limits, frame)
 
 
-def learning_chart(lines: Sequence[Line], against: str, subtitle: str, study: Study | None = None) -> Chart:
+def learning_chart(
+    lines: Sequence[Line], against: str, subtitle: str, study: AllDesigns | None = None
+) -> Chart:
     def frame(axes: Axes) -> None:
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=against == "labels"))
         axes.set_ylim(top=min(axes.get_ylim()[1], 100.5))
@@ -63,7 +65,7 @@ def _chart(
     title: str,
     subtitle: str,
     lines: Sequence[Line],
-    study: Study | None,
+    study: AllDesigns | None,
     settings: dict[str, Any],
     fit: Callable[[Axes], None],
     marker: str = "",

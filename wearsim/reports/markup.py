@@ -33,7 +33,7 @@ def _one_line(text: str) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
+class ResultTable:
     """One of a result's tables, rounded as in its report."""
 
     _content: PageTable

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from wearsim.reports.drawing.chart import Charts
-    from wearsim.reports.markup import Table
+    from wearsim.reports.markup import ResultTable
     from wearsim.reports.page import PageTable
 
 T = TypeVar("T")
@@ -72,11 +72,11 @@ class Showable:
 
         return render(chosen("plot", kind, self._charts())(), **options)
 
-    def table(self, kind: str | None = None) -> "Table":
+    def table(self, kind: str | None = None) -> "ResultTable":
         """One of `table_kinds`, by default the first. It has `to_latex()` and `to_markdown()`."""
-        from wearsim.reports.markup import Table
+        from wearsim.reports.markup import ResultTable
 
-        return Table(chosen("table", kind, self._filled_tables()))
+        return ResultTable(chosen("table", kind, self._filled_tables()))
 
     def _repr_html_(self) -> str:
         from wearsim.reports.page import templates

@@ -11,7 +11,7 @@ import pandas as pd
 
 from wearsim.results import implied
 from wearsim.results.files import write_json
-from wearsim.results.intervals import Interval
+from wearsim.results.intervals import Bounds
 from wearsim.results.stored import read_header, read_tables, reading, write_tables
 
 FORMAT = 1
@@ -20,7 +20,7 @@ _TABLES = {"by_missing": (), "by_set": ("nodes",), "confusion": ("truth", "answe
 FILES = ("evaluation.json", "scenario.yaml", *(f"{table}.csv" for table in _TABLES))
 
 
-def by_size(by_set: pd.DataFrame, intervals: Sequence[Interval]) -> pd.DataFrame:
+def by_size(by_set: pd.DataFrame, intervals: Sequence[Bounds]) -> pd.DataFrame:
     """`intervals` are of the accuracy with each number of nodes missing."""
     groups = by_set.groupby("missing")
     table = groups[["accuracy", "macro_f1", "impute_j", "classify_j", "check_j"]].mean()

@@ -19,10 +19,10 @@ _SHORTEST_BLOCK_S = 30
 _FEWEST_BLOCKS, _MOST_BLOCKS = 12, 500
 
 Integers = NDArray[np.int64]
-Interval = tuple[float | None, float | None]
+Bounds = tuple[float | None, float | None]
 
 
-def over_people(mean: float, shares: ArrayLike) -> Interval:
+def over_people(mean: float, shares: ArrayLike) -> Bounds:
     """A t interval around `mean`, from each person's share. One that is None or NaN is left out."""
     margin = float(t_margins(np.asarray(shares, float), _TAILS[1]))
     return (None, None) if np.isnan(margin) else (max(mean - margin, 0.0), min(mean + margin, 1.0))
@@ -54,7 +54,7 @@ def _weights(blocks: int) -> tuple[NDArray[np.float32], NDArray[np.float64], NDA
     return rng.standard_exponential((_DRAWS, blocks), np.float32), right, wrong
 
 
-def intervals(counts: Integers, blocks: Integers, labels: Integers) -> tuple[Interval, Interval]:
+def intervals(counts: Integers, blocks: Integers, labels: Integers) -> tuple[Bounds, Bounds]:
     """For QoS and macro-F1. A row of `counts` is one block's windows of one label, by answer and last with none."""
     used = counts.any(axis=1)
     if not used.any():
@@ -69,7 +69,7 @@ def intervals(counts: Integers, blocks: Integers, labels: Integers) -> tuple[Int
     weights, *prior = _weights(len(sizes))
     right, wrong = (each * len(sizes) / len(counts) for each in prior)  # of a row's size, not a block's
 
-    def around(estimate: float | None, draws: NDArray[np.floating]) -> Interval:
+    def around(estimate: float | None, draws: NDArray[np.floating]) -> Bounds:
         if estimate is None:
             return None, None
         whole = weights.sum(axis=1)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from wearsim.results.assessment import Assessment, by_size
-from wearsim.results.intervals import Interval, over_people
+from wearsim.results.intervals import Bounds, over_people
 
 
-def _interval(shares: pd.Series) -> Interval:
+def _interval(shares: pd.Series) -> Bounds:
     return over_people(float(shares.mean()), shares)
 
 

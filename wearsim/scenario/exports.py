@@ -150,7 +150,7 @@ class Intervals(Spelling):
         return self
 
 
-class Device(Spelling):
+class FormatKeys(Spelling):
     """The keys that a format may supply."""
 
     time: Name | None = None
@@ -170,7 +170,7 @@ class Device(Spelling):
     """For files with a row for each signal's sample: the column that names the signal."""
 
 
-class Export(Device):
+class Export(FormatKeys):
     """The keys that apply to `source: csv` alone."""
 
     format: NameOrFile | None = None

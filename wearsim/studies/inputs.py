@@ -48,7 +48,7 @@ class ModelSource(NamedTuple):
         return self.is_given or bool(self.entry and (storage.cache_folder() / self.entry).is_file())
 
 
-class Group(NamedTuple):
+class SetupGroup(NamedTuple):
     """Cells that share a setup."""
 
     cell: int  # the first
@@ -68,7 +68,7 @@ class Inputs:
     def __init__(self, layout: StudyLayout, setups_kept: int = 1) -> None:
         self.layout = layout
         self.models: dict[str, ModelSource] = {}
-        self.groups: dict[str, Group] = {}
+        self.groups: dict[str, SetupGroup] = {}
         self.sources: dict[tuple[str, str], dict[str, Any]] = {}  # the data sets, for the report
         self._data: tuple[str, Dataset] | None = None
         self.setup = lru_cache(max(setups_kept, _SETUPS_KEPT))(self._setup)
@@ -140,7 +140,7 @@ class Inputs:
                 if (group := self._group(scenario, dataset)) not in self.groups:
                     model = self._model(cell, scenario, dataset)
                     peers = self._peer_models(cell, scenario, dataset) if self.models[model].entry else ()
-                    self.groups[group] = Group(cell, model, {}, tuple(peers))
+                    self.groups[group] = SetupGroup(cell, model, {}, tuple(peers))
                 own = self._own_parts(scenario, self.groups[group].files)
         except InputError as error:
             raise self.layout.in_design(cell, error) from None

@@ -24,7 +24,7 @@ _LONGEST_ROW = 2**24
 _CACHED = 2**16  # characters, which are decoded without leaving the processor's cache
 
 
-class Block(Protocol):
+class RowBlock(Protocol):
     head: Head
     first_line: int
 
@@ -37,7 +37,7 @@ class Block(Protocol):
 
 def text_blocks(
     path: Readable, dialect: Dialect, is_header: Test, is_row: Test | None, expected: str, size: int
-) -> Generator[Block, None, None]:
+) -> Generator[RowBlock, None, None]:
     with as_text(path, dialect.encoding) as file:
         head, line, text = find_head(path, file, dialect, is_header, is_row, expected)
         text += _next_lines(file, size)
@@ -122,7 +122,9 @@ def too_many_cells(path: Readable, head: Head, line: int) -> InputError:
     return InputError(f"{path}:{line}: has more cells than the {first}'s {len(head.cells)}{hint}")
 
 
-def parquet_blocks(path: Readable, is_header: Test, expected: str, size: int) -> Generator[Block, None, None]:
+def parquet_blocks(
+    path: Readable, is_header: Test, expected: str, size: int
+) -> Generator[RowBlock, None, None]:
     """Rows have the numbers that they would have as lines below a header."""
     import pyarrow
     from pyarrow import parquet

@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 from wearsim import units
 from wearsim.errors import InputError, fold, unknown
 from wearsim.tables import dates
-from wearsim.tables.blocks import MISSING, Block, parquet_blocks, text_blocks, too_many_cells
+from wearsim.tables.blocks import MISSING, RowBlock, parquet_blocks, text_blocks, too_many_cells
 from wearsim.tables.decimals import decimal_mark, read_number
 from wearsim.tables.headers import bearing, find, split_unit, unit_size
 from wearsim.tables.opening import Readable, has_suffix
@@ -71,7 +71,7 @@ def read_tables(
         raise InputError(f"{path}:{table.head.line}: has no rows below the header")
 
 
-def _ahead(parse: Callable[[Block], Table], blocks: Iterator[Block]) -> Iterator[Table]:
+def _ahead(parse: Callable[[RowBlock], Table], blocks: Iterator[RowBlock]) -> Iterator[Table]:
     """pandas parses without Python's lock, so it can work on the next blocks while one is in use."""
     yield parse(next(blocks))  # most files have no other
     with ThreadPoolExecutor(_THREADS) as pool:
@@ -97,7 +97,9 @@ def read_table(
 class Table:
     """Rows count from 0 and leave out the empty ones. Columns go by their folded names."""
 
-    def __init__(self, path: Readable, block: Block, text: Collection[str], date_format: str | None) -> None:
+    def __init__(
+        self, path: Readable, block: RowBlock, text: Collection[str], date_format: str | None
+    ) -> None:
         self.path, self.head, self.date_format, self._block = path, block.head, date_format, block
         self.headers, self.columns = block.head.cells, [fold(cell) for cell in block.head.cells]
         named = {find(self.columns, name) for name in text}

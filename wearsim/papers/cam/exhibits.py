@@ -9,7 +9,7 @@ from wearsim.papers.cam.measurement import PROFILES, Accuracies, energy_column
 from wearsim.papers.cam.plan import ABLATED, CAM, COMPARED, DEFAULT, IMPUTERS, cnn
 from wearsim.papers.cam.verdicts import CONFUSION_TABLES, GAIN, savings
 from wearsim.reports.page import NumberCell, PageTable, amount, number, share
-from wearsim.reports.paper.plots import Panel, Plot
+from wearsim.reports.paper.plots import PaperPanel, Plot
 from wearsim.reports.paper.report import Exhibit
 
 _PAPERS_MB = {  # CAM's and GAIN's, from its Table 3
@@ -75,14 +75,14 @@ def exhibits(measured: Accuracies, subtitle: str) -> Iterator[Exhibit]:
         yield Exhibit(f"ablation-{data}", f"Ablation on {data}", text, table=_ablation(measured, data))
 
 
-def _accuracy(measured: Accuracies, data: str, names: Mapping[str, str], training: str = "") -> Panel:
+def _accuracy(measured: Accuracies, data: str, names: Mapping[str, str], training: str = "") -> PaperPanel:
     rows = measured.by_missing[measured.by_missing["data"] == data]
     mean, sd = (
         100 * rows.pivot_table(column, "missing", "model")[list(names)].rename(columns=names)
         for column in ("accuracy", "sd_sets")
     )
     title = f"{data}, {training}" if training else data
-    return Panel(title, "Missing sensors", "Accuracy (%)", mean, sd, limits=(0, 103))
+    return PaperPanel(title, "Missing sensors", "Accuracy (%)", mean, sd, limits=(0, 103))
 
 
 def _overall(measured: Accuracies) -> PageTable:
@@ -94,7 +94,7 @@ def _overall(measured: Accuracies) -> PageTable:
     return PageTable(["Model", *measured.about], rows)
 
 
-def _energy(measured: Accuracies) -> list[Panel]:
+def _energy(measured: Accuracies) -> list[PaperPanel]:
     panels = []
     for profile in PROFILES:
         models = {"cam": CAM, "gain": GAIN, "cam of branched": DEFAULT}
@@ -104,8 +104,10 @@ def _energy(measured: Accuracies) -> list[Panel]:
         powers = np.log10(joules.to_numpy())
         decades = 10 ** np.floor(powers.min() - 0.1), 10 ** np.ceil(powers.max())
         panels += [
-            Panel(profile, "", "Energy", joules, log_unit="J", limits=decades),
-            Panel(profile, "", "Saved against GAIN (%)", 100 * savings(measured, profile).to_frame("cam")),
+            PaperPanel(profile, "", "Energy", joules, log_unit="J", limits=decades),
+            PaperPanel(
+                profile, "", "Saved against GAIN (%)", 100 * savings(measured, profile).to_frame("cam")
+            ),
         ]
     return panels
 

@@ -9,7 +9,7 @@ from wearsim.papers.co_meal.costs import LITTLE_TRAINING
 from wearsim.papers.co_meal.summaries import after, mean_and_sd
 from wearsim.papers.co_meal.trials import HUMAN
 from wearsim.reports.page import PageTable, number, share
-from wearsim.reports.paper.plots import Panel, Plot
+from wearsim.reports.paper.plots import PaperPanel, Plot
 from wearsim.reports.paper.report import Exhibit
 
 _LABELS, _ACCURACY, _HUMAN = "Labels bought", "Accuracy (%)", "Queries to the human"
@@ -18,7 +18,7 @@ _DASHED = {ERRING: "CAL", LITTLE_TRAINING: "CAL"}
 
 def exhibits(tables: Mapping[str, pd.DataFrame], subtitle: str) -> Iterator[Exhibit]:
     def figure(
-        index: int, title: str, text: str, panels: list[Panel], table: PageTable | None = None
+        index: int, title: str, text: str, panels: list[PaperPanel], table: PageTable | None = None
     ) -> Exhibit:
         plot = Plot(title, subtitle, panels, dashed=_DASHED)
         return Exhibit(f"figure-{index}", f"Figure {index}: {title}", text, plot, table)
@@ -90,17 +90,17 @@ def exhibits(tables: Mapping[str, pd.DataFrame], subtitle: str) -> Iterator[Exhi
     )
 
 
-def _panel(mean: pd.DataFrame, sd: pd.DataFrame, x_label: str, y_label: str) -> Panel:
+def _panel(mean: pd.DataFrame, sd: pd.DataFrame, x_label: str, y_label: str) -> PaperPanel:
     if y_label == _ACCURACY:
-        return Panel("", x_label, y_label, 100 * mean, 100 * sd, limits=(None, 100))
-    return Panel("", x_label, y_label, mean, sd, limits=(0, None))
+        return PaperPanel("", x_label, y_label, 100 * mean, 100 * sd, limits=(None, 100))
+    return PaperPanel("", x_label, y_label, mean, sd, limits=(0, None))
 
 
-def _curve(table: pd.DataFrame, column: str, y_label: str, x_label: str = _LABELS) -> Panel:
+def _curve(table: pd.DataFrame, column: str, y_label: str, x_label: str = _LABELS) -> PaperPanel:
     return _panel(*mean_and_sd(table, column), x_label, y_label)
 
 
-def _recovery(table: pd.DataFrame) -> Panel:
+def _recovery(table: pd.DataFrame) -> PaperPanel:
     bound = table["variant"] == UPPER_BOUND
     runs = table[~bound]
     pool = (runs["labels"] / runs["share"]).mean()
@@ -108,7 +108,7 @@ def _recovery(table: pd.DataFrame) -> Panel:
     return panel._replace(level=(UPPER_BOUND, 100 * table.loc[bound, "accuracy"].mean()))
 
 
-def _by_variant(table: pd.DataFrame, x_label: str) -> list[Panel]:
+def _by_variant(table: pd.DataFrame, x_label: str) -> list[PaperPanel]:
     """For a table whose variants are numbers, and which has only the end of each run."""
     panels = []
     for column, y_label in ((HUMAN, _HUMAN), ("accuracy", _ACCURACY)):

@@ -23,7 +23,7 @@ from wearsim.results.stored import read_header, reading
 FORMAT, STORED = 1, "plots.json"
 
 
-class Panel(NamedTuple):
+class PaperPanel(NamedTuple):
     title: str
     x_label: str
     y_label: str
@@ -39,7 +39,7 @@ class Plot(NamedTuple):
 
     title: str
     subtitle: str
-    panels: Sequence[Panel]
+    panels: Sequence[PaperPanel]
     columns: int = 2  # the most
     dashed: Mapping[str, str] = {}
 
@@ -68,7 +68,7 @@ def read_plots(folder: Path) -> dict[str, Plot]:
     stored = read_header(folder / STORED, "wearsim reproduce", FORMAT)
     with reading(folder / STORED):
         return {
-            name: Plot(**plot | {"panels": [Panel(*map(restored, panel)) for panel in plot["panels"]]})
+            name: Plot(**plot | {"panels": [PaperPanel(*map(restored, panel)) for panel in plot["panels"]]})
             for name, plot in stored["plots"].items()
         }
 
@@ -78,7 +78,7 @@ def _chart(plot: Plot) -> chart.Chart:
     colours = dict(zip(solid, (*SERIES, MUTED), strict=False))
     has_key = len({name for panel in plot.panels for name in panel.values}) > 1
 
-    def draw(panel: Panel, axes: Axes) -> chart.Entries:
+    def draw(panel: PaperPanel, axes: Axes) -> chart.Entries:
         entries = chart.Entries()
         for name in map(str, panel.values):
             colour = themed(colours[plot.dashed.get(name, name)])
@@ -99,11 +99,11 @@ def _chart(plot: Plot) -> chart.Chart:
     return chart.Chart(plot.title, plot.subtitle, [panels], narrowest=6 / plot.columns)
 
 
-def _is_of_bars(panel: Panel) -> bool:
+def _is_of_bars(panel: PaperPanel) -> bool:
     return not pd.api.types.is_numeric_dtype(panel.values.index)
 
 
-def _line(axes: Axes, panel: Panel, name: str, colour: str, dashed: bool) -> Artist:
+def _line(axes: Axes, panel: PaperPanel, name: str, colour: str, dashed: bool) -> Artist:
     values = panel.values[name].dropna()
     if panel.spread is not None and not dashed:
         spread = panel.spread[name][values.index]
@@ -115,14 +115,14 @@ def _line(axes: Axes, panel: Panel, name: str, colour: str, dashed: bool) -> Art
     return axes.plot(values, "--" if dashed else "o-", color=colour, markersize=2.5)[0]
 
 
-def _bars(axes: Axes, panel: Panel, name: str, colour: str) -> Artist:
+def _bars(axes: Axes, panel: PaperPanel, name: str, colour: str) -> Artist:
     names, places = list(panel.values), np.arange(len(panel.values))
     width = 0.8 / len(names)
     offset = (names.index(name) + 0.5) * width - 0.4
     return axes.bar(places + offset, panel.values[name], width, color=colour).patches[0]
 
 
-def _frame(axes: Axes, panel: Panel) -> None:
+def _frame(axes: Axes, panel: PaperPanel) -> None:
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axes.grid(axis="y")
     if unit := panel.log_unit:

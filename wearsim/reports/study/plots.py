@@ -5,7 +5,7 @@ from functools import partial
 
 from wearsim.errors import InputError
 from wearsim.reports.drawing.chart import Chart, Charts
-from wearsim.reports.lines import LEARNING, Line, Study, learning_chart, qos_chart
+from wearsim.reports.lines import LEARNING, AllDesigns, Line, learning_chart, qos_chart
 from wearsim.reports.study import answers, effects, prose
 from wearsim.reports.study.measures import measure, moving
 from wearsim.results.findings import Findings
@@ -68,11 +68,13 @@ def _subtitle(findings: Findings) -> str:
 
 def _qos(findings: Findings) -> Chart:
     lines = qos_lines(findings)
-    return qos_chart(list(lines.values()), _subtitle(findings), Study(lines.get(findings.about["baseline"])))
+    return qos_chart(
+        list(lines.values()), _subtitle(findings), AllDesigns(lines.get(findings.about["baseline"]))
+    )
 
 
 def _learning(findings: Findings, against: str) -> Chart:
     lines = learning_lines(findings, against)
     return learning_chart(
-        list(lines.values()), against, _subtitle(findings), Study(lines.get(findings.about["baseline"]))
+        list(lines.values()), against, _subtitle(findings), AllDesigns(lines.get(findings.about["baseline"]))
     )

@@ -10,7 +10,7 @@ from wearsim.studies.answers import on_front
 from wearsim.studies.criteria import Criterion
 from wearsim.studies.estimates import Floats
 from wearsim.studies.search.plan import SearchPlan
-from wearsim.studies.search.trials import Trial
+from wearsim.studies.search.trials import DesignTrial
 
 _CAUTION = 1.25  # or the next design would fail as often as not
 
@@ -37,12 +37,12 @@ class Judge:
         short = {i: self.allowances[i] - each.margin(levels[i]) for i, each in self.requirements.items()}
         return {index: min(gap, 1e3) for index, gap in short.items() if gap > 0}
 
-    def is_feasible(self, trial: Trial) -> bool:
+    def is_feasible(self, trial: DesignTrial) -> bool:
         if trial.refusal or trial.fresh is not None:
             return trial.is_confirmed
         return trial.is_complete and not self.misses(trial.levels)
 
-    def front(self, trials: Iterable[Trial]) -> list[Trial]:
+    def front(self, trials: Iterable[DesignTrial]) -> list[DesignTrial]:
         """The feasible trials that no other beats, from the best in the first objective. Of equals, the safest."""
         feasible = sorted(filter(self.is_feasible, trials), key=self._rank)
         by_scores = {tuple(self.scores(trial.levels)): trial for trial in reversed(feasible)}
@@ -50,18 +50,18 @@ class Judge:
         best = [trial for trial, is_on in zip(by_scores.values(), on_front(scores), strict=True) if is_on]
         return sorted(best, key=self._rank)
 
-    def is_promising(self, trial: Trial, front: Sequence[Trial]) -> bool:
+    def is_promising(self, trial: DesignTrial, front: Sequence[DesignTrial]) -> bool:
         """Whether more runs may yet put it on the front."""
         if trial.refusal or trial.is_complete or self.misses(trial.hopes):
             return False
         return not any((self.scores(best.levels) >= self.scores(trial.hopes)).all() for best in front)
 
-    def closest(self, trials: Iterable[Trial]) -> list[Trial]:
+    def closest(self, trials: Iterable[DesignTrial]) -> list[DesignTrial]:
         """Those that have run, from the one that misses the requirements by least."""
         run = (trial for trial in trials if trial.runs and not trial.refusal)
         return sorted(run, key=lambda trial: (sum(self.misses(trial.levels).values()), self._rank(trial)))
 
-    def confirm(self, trial: Trial) -> None:
+    def confirm(self, trial: DesignTrial) -> None:
         """Judge it by its fresh runs alone."""
         if trial.fresh is None:
             return
@@ -75,7 +75,7 @@ class Judge:
                 if math.isfinite(luck := requirement.margin(trial.levels[index]) - assured):
                     self.allowances[index] = max(self.allowances[index], _CAUTION * luck)
 
-    def _rank(self, trial: Trial) -> tuple[float, ...]:
+    def _rank(self, trial: DesignTrial) -> tuple[float, ...]:
         margins = [each.margin(trial.levels[index]) for index, each in self.requirements.items()]
         return *(-self.scores(trial.levels)), -trial.is_confirmed, -min(margins, default=0), trial.number
 

@@ -16,7 +16,7 @@ from wearsim.studies.search.judge import Judge
 from wearsim.studies.search.projection import warp
 from wearsim.studies.search.space import Design, Designs
 from wearsim.studies.search.surrogate import promise
-from wearsim.studies.search.trials import Trial, Trials
+from wearsim.studies.search.trials import DesignTrial, Trials
 
 _OPENING, _OPTUNAS_TURN = 5, 5
 _POOL, _ANCHORS = 1500, 8
@@ -53,7 +53,7 @@ class Proposer:
                 return
             yield design
 
-    def _tell(self, trial: Trial) -> None:
+    def _tell(self, trial: DesignTrial) -> None:
         self._told += 1
         if trial.refusal or trial.runs:
             missed = _INFEASIBLE if trial.refusal else sum(self._judge.misses(trial.levels).values())

@@ -8,7 +8,7 @@ import numpy as np
 from wearsim.errors import InputError
 from wearsim.studies.search.judge import Judge
 from wearsim.studies.search.proposals import Proposer
-from wearsim.studies.search.trials import Trial, Trials
+from wearsim.studies.search.trials import DesignTrial, Trials
 
 _PATIENCE, _BRIEF_PATIENCE = 60, 10  # designs in a row that gain nothing, before a search and a brief one end
 _WORTHWHILE = 0.005  # of an objective
@@ -48,7 +48,7 @@ class Search:
         if not self.answers():
             trials.advance(self.judge.closest(trials.all)[: self._affordable(runs)][:1], plan.runs_to_judge)
 
-    def answers(self) -> list[Trial]:
+    def answers(self) -> list[DesignTrial]:
         """The front of the designs that held on fresh seeds."""
         return self.judge.front(trial for trial in self.trials.all if trial.is_confirmed)
 
@@ -70,7 +70,7 @@ class Search:
                 best, fruitless = front, 0
             yield
 
-    def _choose(self, judge: Judge, proposer: Proposer, size: int) -> list[Trial]:
+    def _choose(self, judge: Judge, proposer: Proposer, size: int) -> list[DesignTrial]:
         """First a design that was dropped under other requirements, or for a rival that has since failed."""
         front = judge.front(self.trials.all)
         revived = [t for t in judge.closest(self.trials.all) if judge.is_promising(t, front)][:1]
@@ -79,7 +79,7 @@ class Search:
             islice((t for t in proposed if judge.is_promising(t, front)), size - len(revived))
         )
 
-    def _race(self, judge: Judge, batch: list[Trial]) -> None:
+    def _race(self, judge: Judge, batch: list[DesignTrial]) -> None:
         """Give each more and more of its runs, for as long as it has a hope."""
         runs = 0
         while batch:
@@ -108,7 +108,7 @@ class Search:
         judge.allowances = dict.fromkeys(judge.allowances, 0.0)
 
 
-def _gains(judge: Judge, trial: Trial, front: list[Trial]) -> bool:
+def _gains(judge: Judge, trial: DesignTrial, front: list[DesignTrial]) -> bool:
     scores = judge.scores(trial.levels)
     rivals = (judge.scores(rival.levels) for rival in front)
     return all(((scores > rival) & ~np.isclose(scores, rival, _WORTHWHILE, 0)).any() for rival in rivals)

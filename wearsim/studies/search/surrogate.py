@@ -13,7 +13,7 @@ from wearsim.studies.search.judge import Judge
 from wearsim.studies.search.plan import SearchPlan
 from wearsim.studies.search.projection import warp
 from wearsim.studies.search.space import Designs
-from wearsim.studies.search.trials import Trial
+from wearsim.studies.search.trials import DesignTrial
 
 # Beside a linear trend: the weight and the reach of what departs from it, and the noise. The likeliest is used,
 # since fitting these anew in each round would take longer than the runs.
@@ -41,7 +41,11 @@ def predict(points: Floats, values: Floats, wanted: Floats) -> tuple[Floats, Flo
 
 
 def promise(
-    plan: SearchPlan, judge: Judge, trials: Sequence[Trial], designs: Designs, random: np.random.Generator
+    plan: SearchPlan,
+    judge: Judge,
+    trials: Sequence[DesignTrial],
+    designs: Designs,
+    random: np.random.Generator,
 ) -> Floats:
     """Each design's expected improvement on the front (maximin, with several objectives), times its chance of
     being feasible."""

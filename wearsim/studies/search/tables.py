@@ -11,7 +11,7 @@ from wearsim.results.record import provenance
 from wearsim.studies import causes
 from wearsim.studies.search.judge import bound
 from wearsim.studies.search.search import Search
-from wearsim.studies.search.trials import Trial
+from wearsim.studies.search.trials import DesignTrial
 
 
 def optimum(search: Search) -> Optimum:
@@ -55,7 +55,7 @@ def _trials(search: Search) -> pd.DataFrame:
     front = {*judge.front(search.trials.all), *search.answers()}
     keys = {choice.key for choice in plan.space.choices}
 
-    def row(trial: Trial) -> dict[str, Any]:
+    def row(trial: DesignTrial) -> dict[str, Any]:
         missed = judge.misses(trial.levels if trial.runs else trial.hopes)
         if trial.refusal:
             status = "refused"
@@ -82,7 +82,7 @@ def _trials(search: Search) -> pd.DataFrame:
     return pd.DataFrame(map(row, search.trials.all))
 
 
-def _figures(search: Search, trial: Trial | None) -> pd.DataFrame:
+def _figures(search: Search, trial: DesignTrial | None) -> pd.DataFrame:
     """A row for each objective and requirement. A requirement's cost is in the first objective."""
     plan, rows = search.plan, []
     for index, criterion in enumerate(plan.criteria):
@@ -99,7 +99,7 @@ def _figures(search: Search, trial: Trial | None) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"threshold": float})
 
 
-def _wearers(search: Search, trial: Trial | None) -> pd.DataFrame:
+def _wearers(search: Search, trial: DesignTrial | None) -> pd.DataFrame:
     """A row for each requirement and wearer, by the fresh runs if there are any."""
     plan, trials = search.plan, search.trials
     columns = ["requirement", "figure", "wearer", "value", "meets", "best_seen", "cause"]
@@ -121,7 +121,7 @@ def _wearers(search: Search, trial: Trial | None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _at_limits(search: Search, trial: Trial) -> list[str]:
+def _at_limits(search: Search, trial: DesignTrial) -> list[str]:
     """The keys whose value is at an end of their range."""
     return [
         choice.key

@@ -19,7 +19,7 @@ from wearsim.studies.search.space import Design
 
 
 @dataclass(eq=False)
-class Trial:
+class DesignTrial:
     number: int
     design: Design
     values: Floats  # shaped (criterion, run so far)
@@ -40,7 +40,7 @@ class Trial:
 class Trials:
     def __init__(self, plan: SearchPlan, executor: Executor) -> None:
         self.plan, self.executor = plan, executor
-        self.by_design: dict[Design, Trial] = {}
+        self.by_design: dict[Design, DesignTrial] = {}
         self.spent = 0
         """The runs that were asked for. Those found in the journal count, so that a search resumes on its path."""
         self.cells: dict[int, CellInputs] = {}
@@ -48,13 +48,13 @@ class Trials:
         self._complete: list[Floats] = []
 
     @property
-    def all(self) -> list[Trial]:
+    def all(self) -> list[DesignTrial]:
         return list(self.by_design.values())
 
-    def add(self, design: Design) -> Trial:
+    def add(self, design: Design) -> DesignTrial:
         plan, layout = self.plan, self.plan.layout
         hopes = np.array([criterion.sign * math.inf for criterion in plan.criteria])
-        trial = Trial(layout.add(design), design, np.empty((len(hopes), 0)), hopes * np.nan, hopes)
+        trial = DesignTrial(layout.add(design), design, np.empty((len(hopes), 0)), hopes * np.nan, hopes)
         self.by_design[design] = trial
         try:
             scenario = layout.scenario(trial.number * self._blocks)
@@ -69,7 +69,7 @@ class Trials:
                 trial.levels[index] = trial.hopes[index] = criterion.formula.value(trial.known.__getitem__)
         return trial
 
-    def advance(self, trials: Sequence[Trial], runs: int) -> None:
+    def advance(self, trials: Sequence[DesignTrial], runs: int) -> None:
         """Bring each up to that many runs."""
         self._run((trial, unit) for trial in trials for unit in range(trial.runs, runs))
         for trial in trials:
@@ -86,7 +86,7 @@ class Trials:
                     )
             self._complete += [trial.values] * trial.is_complete
 
-    def run_afresh(self, trial: Trial) -> None:
+    def run_afresh(self, trial: DesignTrial) -> None:
         """On seeds that no design has met."""
         first, self._unused = self._unused, self._unused + self.plan.confirmations
         units = range(first * self._blocks, self._unused * self._blocks)
@@ -98,13 +98,13 @@ class Trials:
         """From (criterion, run) to (criterion, wearer, replication)."""
         return values.reshape(len(values), -1, self._blocks).swapaxes(1, 2)
 
-    def figures(self, trial: Trial, block: int, replication: int) -> Figures:
+    def figures(self, trial: DesignTrial, block: int, replication: int) -> Figures:
         run = self._planned(trial, replication * self._blocks + block)
         stored = self.executor.journal.get(run.inputs, run.seed)
         assert stored
         return parts.with_labels(stored["figures"] | trial.known, self.plan.problem.prices)
 
-    def _values(self, trial: Trial, units: range) -> Floats:
+    def _values(self, trial: DesignTrial, units: range) -> Floats:
         runs = [self.figures(trial, unit % self._blocks, unit // self._blocks) for unit in units]
 
         def of(name: str) -> list[float | None]:
@@ -112,14 +112,14 @@ class Trials:
 
         return np.array([criterion.formula.value(of) for criterion in self.plan.criteria])
 
-    def _planned(self, trial: Trial, unit: int) -> PlannedRun:
+    def _planned(self, trial: DesignTrial, unit: int) -> PlannedRun:
         replication, block = divmod(unit, self._blocks)
         if (cell := trial.number * self._blocks + block) not in self.cells:
             self.cells[cell] = self.executor.inputs.add(cell)
         seed = self.plan.layout.blocks[block].seed(self.plan.seed, replication)
         return PlannedRun(self.cells[cell].group, self.cells[cell].inputs, seed, cell)
 
-    def _run(self, wanted: Iterable[tuple[Trial, int]]) -> None:
+    def _run(self, wanted: Iterable[tuple[DesignTrial, int]]) -> None:
         executor, planned = self.executor, []
         for trial, unit in wanted:
             try:
