@@ -1,6 +1,6 @@
 """What labels change in the model's accuracy, in points, with each person in turn the wearer.
 
-python benchmarks/learning.py {dsads,hugadb} [--error '10 %'] [--seeds 3]
+python benchmarks/learning.py {dsads,hugadb} [--error '10 %'] [--seeds 6]
 """
 
 import argparse
@@ -24,7 +24,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=["dsads", "hugadb"])
     parser.add_argument("--error", default="1 %", help="of the simulated clinician")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=6)
     arguments = parser.parse_args()
     base = wearsim.load(
         DSADS_DAY if arguments.data == "dsads" else HUGADB_WEEK,

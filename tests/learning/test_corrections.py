@@ -25,11 +25,11 @@ def answers(labels, error, probabilities=SURE):
 
 
 def test_a_label_corrects_its_own_cluster_and_nothing_else():
-    assert answers([1], 0) == [1] + [0] * 11
+    assert answers([1], 0, [0.6, 0.39, 0.01]) == [1] + [0] * 11
 
 
-@pytest.mark.parametrize(("labels", "error", "expected"), [([2], 0, 2), ([2], 0.01, 0), ([2, 2], 0.01, 2)])
-def test_a_fallible_experts_surprise_counts_only_once_it_is_repeated(labels, error, expected):
+@pytest.mark.parametrize(("labels", "error", "expected"), [([2], 0, 0), ([2], 0.01, 0), ([2, 2], 0.01, 2)])
+def test_a_surprise_counts_only_once_it_is_repeated(labels, error, expected):
     assert answers(labels, error)[0] == expected
 
 

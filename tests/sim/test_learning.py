@@ -153,10 +153,10 @@ def test_the_learner_sees_a_window_only_as_it_arrived():
 
 def test_a_class_that_was_never_seen_is_learnt():
     timeline = {"at": "1 h", "activities": "running"}
-    result = run(EAGER | {"learning.batch": 10}, timeline=timeline, duration="12 h")
+    result = run(EAGER | {"learning.batch": 10}, timeline=timeline, duration="24 h")
     (change,) = result.summary["changes"]
     assert change["accuracy_after"] < change["accuracy_before"]
-    assert change["accuracy_final"] > 0.95  # nine of the ten activities would give 0.9
+    assert result.activities.set_index("activity").loc["running", "accuracy"] > 0.5
     assert 0 < change["recovery_cost"] <= queries(result)["cost"]
 
 

@@ -20,11 +20,12 @@ _REACH = 1.8  # of a label, in its neighbourhood's squared radius
 _SURE = 0.05  # the variance of the error where the model has no doubt
 _LEAST_NOISE = 0.01
 _MIXED = 40  # the noise of a label amid wholly different answers, in the variance of its error
-_WRONG = 1  # the noise of a label that is wrong
+_MISLEADING = 1  # the noise of a label that is wrong or atypical
 _LEAST_EXPECTED = 0.001  # the chance of a label that the model does not expect at all
+_ATYPICAL = 0.02  # the chance of a label that is right, but not for the windows around it
 _SURPRISE = 0.05  # a label that was less probable than this
 _CREDIT = 0.3  # how far the share of surprises that slips cannot explain adds to any label's chance
-_BELIEVED = 0.2  # a label that is less likely than this to be wrong
+_BELIEVED = 0.2  # a label that is less likely than this to mislead
 _STRANGE = 3  # how far beyond a window's neighbourhood another is unlike it
 _NEGLIGIBLE = 0.01  # a label's effect on a probability
 
@@ -80,18 +81,18 @@ class Experience:
         # Where the model wavers between a few activities, as at a change, a label of one of them says little.
         mixed = 1 - (alike.sum(axis=1) + 1e-9) / (self._near_others.sum(axis=1) + 1e-9)
         mixed = mixed**3 * expected / (expected + _SURPRISE)
-        wrong = self._chances_wrong(expected, labels, errors, own.shape[1])
+        misleading = self._chances_misleading(expected, labels, errors, own.shape[1])
 
         covariance = self._near_labels * (roots @ roots.T) * spread * spread.T
-        covariance += np.diag(_LEAST_NOISE + _MIXED * mixed * spread[:, 0] ** 2 + _WRONG * wrong)
+        covariance += np.diag(_LEAST_NOISE + _MIXED * mixed * spread[:, 0] ** 2 + _MISLEADING * misleading)
         residuals = (labels[:, None] == np.arange(own.shape[1])) - own
         weights = (spread * np.linalg.solve(covariance, residuals)).astype(np.float32)
         kept = np.abs(weights * spread).max(axis=1) > _NEGLIGIBLE
         return Corrections(
-            self._labelled[kept], self._reach[kept], roots[kept], weights[kept], wrong < _BELIEVED
+            self._labelled[kept], self._reach[kept], roots[kept], weights[kept], misleading < _BELIEVED
         )
 
-    def _chances_wrong(self, expected: Floats, labels: Indices, errors: Floats, classes: int) -> Floats:
+    def _chances_misleading(self, expected: Floats, labels: Indices, errors: Floats, classes: int) -> Floats:
         """By Bayes' rule. `expected` is the model's probability of each label, around its window.
 
         A label is suspect if no other nearby repeats it, and surprises are about as rare as the experts' slips.
@@ -99,9 +100,9 @@ class Experience:
         repeats = (self._near_labels * (labels[:, None] == labels)).sum(axis=1) - 1
         beyond_slips = max(np.sum(expected < _SURPRISE) - errors.sum() - math.sqrt(errors.sum()) - 1, 0)
         prior = expected + np.maximum(repeats, 0) + _LEAST_EXPECTED + _CREDIT * beyond_slips / len(labels)
-        slips = errors / max(classes - 1, 1)
-        wrong: Floats = slips / (slips + (1 - errors) * prior)
-        return wrong
+        slips = errors / max(classes - 1, 1) + _ATYPICAL
+        chances: Floats = slips / (slips + (1 - errors) * prior)
+        return chances
 
 
 def _spread(probabilities: Floats) -> Floats:
