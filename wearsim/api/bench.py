@@ -49,7 +49,7 @@ class Workbench:
             setup = self._setup(scenario)
             seconds = time.perf_counter() - started
             finished = simulate(scenario, setup, lambda share: watch("Simulating", share))
-        return Result._of(finished.record(seconds), scenario)
+        return Result(**vars(finished.record(seconds)))
 
     def _setup(self, scenario: Scenario) -> Setup:
         model = [getattr(scenario.gateway, key) for key in Recognition.model_fields]

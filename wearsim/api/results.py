@@ -2,24 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import Self
 
 from wearsim.reports.showing import Showable, View
 from wearsim.results import assessment, record
 from wearsim.results.folder import publishing
-from wearsim.scenario.schema import Scenario
 
 
 class Result(record.Record, Showable):
     """A finished run: `summary` is a dictionary, and `series`, `events`, `queries` and the rest are DataFrames."""
 
     FILES = (*record.FILES, "qos.png", "wearers.png", "report.html")
-
-    @classmethod
-    def _of(cls, finished: record.Record, scenario: Scenario) -> Self:
-        if scenario.data.assumes_rate:
-            finished.summary["data"]["rate_assumed"] = True
-        return cls(**vars(finished))
 
     def save(self, out: str | os.PathLike[str]) -> None:
         from wearsim.reports.run.report import write_run_report

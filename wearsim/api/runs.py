@@ -33,7 +33,7 @@ def run(
     started = time.perf_counter()
     setup = prepare(scenario)
     prepare_seconds = time.perf_counter() - started
-    result = Result._of(simulate(scenario, setup, progress, cancel).record(prepare_seconds), scenario)
+    result = Result(**vars(simulate(scenario, setup, progress, cancel).record(prepare_seconds)))
     if out is not None:
         result.save(out)
     return result

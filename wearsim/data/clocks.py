@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from wearsim.data import disk
 from wearsim.data.streams import Times, nominal_rate
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 OUT_OF_ORDER = 0.25  # seconds by which a late packet may take the clock back
 DAY, HOUR = 86_400, 3_600
@@ -30,7 +30,7 @@ class Span(NamedTuple):
     shift: float  # what has been added to those
 
 
-def unwrapped(times: Times, clock: Clock, tick: float | None) -> tuple[Times, list[Span]]:
+def unwrapped(times: Times, clock: TimeOrigin, tick: float | None) -> tuple[Times, list[Span]]:
     """Undo a counter's wrapping, midnight and daylight saving. `tick` is the unit of a counter, in seconds."""
     steps = np.diff(times)
     suspects = np.flatnonzero((steps < -OUT_OF_ORDER) | ((steps > HOUR) & (steps < HOUR + 60)))
@@ -48,19 +48,19 @@ def unwrapped(times: Times, clock: Clock, tick: float | None) -> tuple[Times, li
     return times, spans
 
 
-def _jump(before: float, after: float, clock: Clock, tick: float | None, slack: float) -> float:
+def _jump(before: float, after: float, clock: TimeOrigin, tick: float | None, slack: float) -> float:
     """What to add from here on, if the step is one that clocks are known to make."""
     step = after - before
-    if clock is Clock.DAY and step < -DAY / 2:
+    if clock is TimeOrigin.DAY and step < -DAY / 2:
         return DAY
-    if clock is Clock.COUNT and tick:
+    if clock is TimeOrigin.COUNT and tick:
         for modulus in (DAY, *(tick * 2**bits for bits in _COUNTER_BITS)):
             if before < modulus and 0 <= step + modulus <= min(max(slack, modulus / 1000), modulus / 20):
                 return modulus
-    if clock in (Clock.LOCAL, Clock.DAY) and -before % HOUR <= 60:
+    if clock in (TimeOrigin.LOCAL, TimeOrigin.DAY) and -before % HOUR <= 60:
         if 0 <= step + HOUR <= 60:
             return HOUR
-        if clock is Clock.LOCAL and 0 < step - HOUR <= slack and _may_spring_forward(after - HOUR):
+        if clock is TimeOrigin.LOCAL and 0 < step - HOUR <= slack and _may_spring_forward(after - HOUR):
             return -HOUR
     return 0
 

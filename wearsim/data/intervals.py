@@ -20,7 +20,7 @@ from wearsim.errors import InputError, SettingError, fold
 from wearsim.scenario.exports import Intervals
 from wearsim.tables.headers import find
 from wearsim.tables.table import Table, read_table
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 _START = (
     "start",
@@ -40,7 +40,7 @@ class LabelledSpan(NamedTuple):
     start: float
     end: float
     label: str
-    clock: Clock
+    clock: TimeOrigin
     subject: str  # "" if the file does not say
     recording: str
     place: str
@@ -114,7 +114,7 @@ def _read(file: File, settings: Intervals) -> Iterator[LabelledSpan]:
     else:
         first = _times(table, start, settings)
         last = first + _times(table, "duration", settings) - (settings.by == "row")
-    clock = Clock.COUNT if settings.by == "row" else table.clock(start, settings.time_unit)
+    clock = TimeOrigin.COUNT if settings.by == "row" else table.clock(start, settings.time_unit)
     labels = table.texts(table.column(*((settings.label,) if settings.label else _LABEL)))
     subjects, recordings = (
         _owners(file, table, role, getattr(settings, role)) for role in ("subject", "recording")
@@ -156,7 +156,7 @@ def _on_its_clock(interval: LabelledSpan, group: list[Piece], settings: Interval
         start, end = began + start, began + end
     else:
         _check_clock(interval, piece, settings)
-        if interval.clock is Clock.DAY and piece.clock.is_dated:
+        if interval.clock is TimeOrigin.DAY and piece.clock.is_dated:
             start, end = (time + began // DAY * DAY for time in (start, end + DAY * (end < start)))
             start, end = (start + DAY, end + DAY) if end <= began else (start, end)
         start = _unwrapped(start, piece, -np.inf)
@@ -168,14 +168,14 @@ def _on_its_clock(interval: LabelledSpan, group: list[Piece], settings: Interval
 
 def _check_clock(interval: LabelledSpan, piece: Piece, settings: Intervals) -> None:
     kinds = interval.clock, piece.clock
-    if kinds[0] is kinds[1] or kinds == (Clock.DAY, Clock.COUNT):
+    if kinds[0] is kinds[1] or kinds == (TimeOrigin.DAY, TimeOrigin.COUNT):
         return
-    if kinds[0] is Clock.COUNT or (kinds[0] is Clock.DAY and settings.by is None):
+    if kinds[0] is TimeOrigin.COUNT or (kinds[0] is TimeOrigin.DAY and settings.by is None):
         advice = "set data.intervals.by to elapsed if they count from the recording's start"
-        advice += ", or to clock if they are times of day" * (kinds[0] is Clock.DAY)
+        advice += ", or to clock if they are times of day" * (kinds[0] is TimeOrigin.DAY)
     elif not piece.clock.is_dated:
         advice = "write them as the recording's times are"
-    elif Clock.UTC in kinds and settings.offset is None:
+    elif TimeOrigin.UTC in kinds and settings.offset is None:
         advice = "say what to add to them in data.intervals.offset, which may be 0 s"
     else:
         return

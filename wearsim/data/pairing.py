@@ -14,7 +14,7 @@ from wearsim.data.names import tidy
 from wearsim.data.pieces import Piece
 from wearsim.errors import InputError
 from wearsim.scenario.data import Data
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 _STAMP = re.compile(
     r"(?<!\d)(20\d\d)\D?(\d\d)\D?(\d\d)\D{0,3}(\d\d)\D?(\d\d)\D?(\d\d)(?:\D?\d{3,6})?(?!\d)|(?<!\d)(1\d{9})(?:\d{3})?(?!\d)"
@@ -165,7 +165,9 @@ def _check_clocks(group: list[Piece], is_corrected: bool) -> None:
         late, longer = piece.start - longest.start, (longest.end - longest.start) - (piece.end - piece.start)
         if _overlap(piece, longest) < _LEAST_OVERLAP:
             cause = "hardly overlap"
-        elif piece.clock is Clock.COUNT and not is_corrected and abs(late) > max(_LEAST_SHIFT, 4 * longer):
+        elif (
+            piece.clock is TimeOrigin.COUNT and not is_corrected and abs(late) > max(_LEAST_SHIFT, 4 * longer)
+        ):
             cause = "last equally long at different times"
         else:
             continue

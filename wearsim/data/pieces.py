@@ -14,7 +14,7 @@ from wearsim.data.episodes import runs_of
 from wearsim.data.files import File
 from wearsim.data.streams import Stream, Times
 from wearsim.tables.sensor_units import Unit
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 INSTANT = 2e-6  # seconds: more than a date is rounded by, and less than any sampling period
 
@@ -42,7 +42,7 @@ class Piece:
     subject: str
     recording: str
     part: tuple[str, int]  # where the clock restarts within a file: the first activity, and its count
-    clock: Clock
+    clock: TimeOrigin
     times: Times
     spans: list[Span]
     rows: NDArray[np.uint32]  # in the file, from 0

@@ -7,7 +7,7 @@ from wearsim.errors import InputError
 from wearsim.scenario.fields import LONGEST_TIME
 from wearsim.tables.headers import find
 from wearsim.tables.table import Floats, Table
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 TIME = ("time", "timestamp", "#timestamp", "elapsed", "seconds", "t", "datetime", "date")
 POWER = ("power", "watts")
@@ -50,7 +50,7 @@ def rising_seconds(table: Table) -> Floats:
     if find(table.columns, *NODE):
         nodes = table.coded(node := table.column(*NODE))[0]
         table.refuse(nodes != nodes[0], node, "{} is a second device; give each its own file")
-    if table.clock(column) is Clock.DAY:
+    if table.clock(column) is TimeOrigin.DAY:
         times = times + 86400 * np.cumsum(np.diff(times, prepend=times[0]) < -43200)
     steps = np.diff(times, prepend=-np.inf)
     firsts = np.flatnonzero(steps)

@@ -31,7 +31,7 @@ from wearsim.tables.decimals import decimal_mark, read_number
 from wearsim.tables.headers import bearing, find, split_unit, unit_size
 from wearsim.tables.opening import Readable, has_suffix
 from wearsim.tables.text import NUMBER, Dialect, Test
-from wearsim.tables.timestamps import DATE, DAY_NUMBERS, ZONE, Clock, clock_seconds, epoch_unit
+from wearsim.tables.timestamps import DATE, DAY_NUMBERS, ZONE, TimeOrigin, clock_seconds, epoch_unit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -183,20 +183,26 @@ class Table:
             raise self.error(None, column, f"has no unit; name it as in '{header} ({example})'")
         return self._convert(column, lambda cell: units.quantity(cell, dimension))
 
-    def clock(self, column: str | int, unit: str | None = None) -> Clock:
+    def clock(self, column: str | int, unit: str | None = None) -> TimeOrigin:
         """What `seconds` counts from."""
         cells, first = self._frame[self.index(column)], self._first_cell(column)
         if cells.dtype.kind in "Mm":
-            return Clock.COUNT if cells.dtype.kind == "m" else Clock.UTC if cells.dt.tz else Clock.LOCAL
+            return (
+                TimeOrigin.COUNT
+                if cells.dtype.kind == "m"
+                else TimeOrigin.UTC
+                if cells.dt.tz
+                else TimeOrigin.LOCAL
+            )
         if self._is_numeric(column) and not (self.date_format and self._is_date(first)):
             if unit in DAY_NUMBERS:
-                return Clock.LOCAL
-            return Clock.UTC if epoch_unit(self.numbers(column)[:1000]) else Clock.COUNT
+                return TimeOrigin.LOCAL
+            return TimeOrigin.UTC if epoch_unit(self.numbers(column)[:1000]) else TimeOrigin.COUNT
         if re.match(r"\d+:", first) and not (self.date_format and self._is_date(first)):
-            return Clock.DAY
+            return TimeOrigin.DAY
         if self.date_format or re.match(_ANY_DATE, first[:60]):
-            return Clock.UTC if re.search(ZONE, first) else Clock.LOCAL
-        return Clock.COUNT
+            return TimeOrigin.UTC if re.search(ZONE, first) else TimeOrigin.LOCAL
+        return TimeOrigin.COUNT
 
     def seconds(self, column: str | int, unit: str | None = None) -> Floats:
         """Times as seconds: from 1970 for dates and epoch times, from midnight for `7:30`, else as given."""
@@ -211,7 +217,7 @@ class Table:
             return self.quantities(column, "duration", unit)
         if (clock := self.clock(column)).is_dated:
             return self._dates(column, clock)
-        if clock is Clock.DAY:
+        if clock is TimeOrigin.DAY:
             return self._convert(column, clock_seconds)
         return self.quantities(column, "duration", None if unit in DAY_NUMBERS else unit)
 
@@ -264,7 +270,7 @@ class Table:
             raise self.error(None, column, f"is in {typed[1]}, but the settings say {typed[0]}")
         return sizes.pop() if sizes else None
 
-    def _dates(self, column: str | int, clock: Clock) -> Floats:
+    def _dates(self, column: str | int, clock: TimeOrigin) -> Floats:
         if self._is_parsed(column):  # as in 20240131130000
             self.coded(column)
         cells: pd.Series = self._frame[self.index(column)].astype("string[pyarrow]")
@@ -272,14 +278,14 @@ class Table:
             if not re.match(DATE, self._first_cell(column)):
                 cause = "{} is not an ISO date; write 2024-01-31 13:00:00, so that day and month are certain"
                 self.refuse(cells.notna().to_numpy(), column, cause)
-            if (seconds := dates.uniform_iso(cells, clock is Clock.UTC)) is not None:
+            if (seconds := dates.uniform_iso(cells, clock is TimeOrigin.UTC)) is not None:
                 return seconds
         seconds = dates.read_dates(cells, self.date_format)
         unread = np.isnan(seconds)
         unread[unread] = ~cells[unread].fillna("").str.strip().isin(MISSING).to_numpy(bool)
         example = f"as {self.date_format}" if self.date_format else "such as 2024-01-31 13:00:00"
         self.refuse(unread, column, f"expected a date {example}, not {{}}")
-        odd = cells.str.contains(ZONE, na=False).to_numpy(bool) != (clock is Clock.UTC)
+        odd = cells.str.contains(ZONE, na=False).to_numpy(bool) != (clock is TimeOrigin.UTC)
         cause = "{} and the first date must both have a time zone, or neither"
         self.refuse(odd & ~np.isnan(seconds), column, cause)
         return seconds

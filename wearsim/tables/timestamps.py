@@ -17,7 +17,7 @@ _EPOCH_SPAN = 2 * 365 * 86400
 DAY_NUMBERS = {"excel": 25_569, "matlab": 719_529}
 
 
-class Clock(Enum):
+class TimeOrigin(Enum):
     """What a column of times counts from. The values are for messages."""
 
     UTC = "dates in UTC or with a time zone"
@@ -27,7 +27,7 @@ class Clock(Enum):
 
     @property
     def is_dated(self) -> bool:
-        return self in (Clock.UTC, Clock.LOCAL)
+        return self in (TimeOrigin.UTC, TimeOrigin.LOCAL)
 
 
 def epoch_unit(times: NDArray[np.float64]) -> str | None:

@@ -22,7 +22,7 @@ from wearsim.tables.opening import NotText
 from wearsim.tables.sensor_units import Unit, is_known, sensor_unit
 from wearsim.tables.table import Table, read_tables
 from wearsim.tables.text import NUMBER, NoHeader, is_statement
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 # The columns that play each role if the scenario names none.
 USUAL = {
@@ -244,18 +244,18 @@ def stated_date_format(table: Table, stated: Stated | None) -> str | None:
     return text
 
 
-def stated_start(table: Table, stated: Stated | None) -> tuple[float, Clock]:
+def stated_start(table: Table, stated: Stated | None) -> tuple[float, TimeOrigin]:
     import pandas as pd
 
     parts = [_stated(table, place) for place in (stated and stated.start) or ()]
     if not parts or None in parts:
-        return 0, Clock.COUNT
+        return 0, TimeOrigin.COUNT
     text = " ".join(map(str, parts))
     if NUMBER.fullmatch(text) and 1e8 <= (start := float(text.replace(",", ".").replace("−", "-"))) < 1e10:
-        return start, Clock.UTC
+        return start, TimeOrigin.UTC
     if np.isnan(start := dates.read_dates(pd.Series([text]), table.date_format)[0]):
         expected = f"a date as {table.date_format}" if table.date_format else "a date or an epoch time"
         raise InputError(
             f"{table.path}: the lines above the table give {text[:40]!r} as the start, not {expected}"
         )
-    return float(start), Clock.LOCAL
+    return float(start), TimeOrigin.LOCAL

@@ -20,7 +20,7 @@ from wearsim.data.streams import Times, Values
 from wearsim.errors import InputError
 from wearsim.tables.headers import find, unit_size
 from wearsim.tables.table import Table
-from wearsim.tables.timestamps import Clock
+from wearsim.tables.timestamps import TimeOrigin
 
 _LATEST_TIME = 1e11  # seconds; far beyond it a float cannot tell samples apart
 _ROLES = ("subject", "recording", "node", "signal")
@@ -46,7 +46,7 @@ class Rows:
         self.file, self.mapping, self.settings, self._found = file, mapping, mapping.settings, found
         self.groups: dict[tuple[str, ...], Group] = {}
         self._numbers: dict[str, dict[str, int]] = defaultdict(lambda: {"": 0})
-        self.clock, self.start, self.is_timed = Clock.COUNT, 0.0, False
+        self.clock, self.start, self.is_timed = TimeOrigin.COUNT, 0.0, False
         self.tick: float | None = None
         self.rate: float | None = None
         self._is_by_row = bool(self.settings.node_column or self.settings.signal_column)
@@ -88,7 +88,7 @@ class Rows:
         self.rate = columns.stated_rate(table, settings.stated)
         if time := columns.role_column(table, "time", settings.time):
             self.is_timed, self.clock = True, table.clock(time, settings.time_unit)
-            if self.clock is Clock.COUNT:
+            if self.clock is TimeOrigin.COUNT:
                 self._times(table, time)  # which reports a unit that is unknown
                 self.tick = unit_size(settings.time_unit or table.unit(time) or "s", "duration")
             return
