@@ -4,7 +4,7 @@ import sys
 
 import pandas as pd
 import pytest
-from support import cli
+from support import cli, simulation
 
 import wearsim
 from wearsim.cli import runs
@@ -131,3 +131,9 @@ def test_cases_with_no_rate_get_a_warning_until_it_is_set(tmp_path):
     assert warning in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert warning in wearsim.study({"scenario": scenario, "replications": 1}, jobs=1)._repr_html_()
     assert warning not in wearsim.run(scenario, {"data.rate": "4 Hz"})._repr_html_()
+
+
+def test_a_run_that_is_meant_to_end_with_a_flat_node_does_not_advise_a_charger():
+    for stop, is_warned in (("duration", True), ("first_empty", False)):
+        summary = simulation({"nodes.all.battery": "0.1 mAh"}, stop=stop, duration="1 h").summary
+        assert ("Nodes that nothing charged" in "\n".join(runs._describe(summary))) == is_warned

@@ -33,7 +33,7 @@ def warnings(summary: Summary) -> list[str]:
             f"The gateway ran flat after {words.duration(emptied)} because nothing charged it, and gave no answer "
             "from then on. To charge it each night, add 'gateway: {charging: 23:00-07:00}' to the scenario."
         )
-    if flat:
+    if flat and not summary["stop_reached"]:  # such a run is meant to go on until they are empty
         told.append(
             f"Nodes that nothing charged ran flat, the first after {words.duration(min(flat.values()))}: "
             f"{_some(list(flat))}. Give them larger batteries, or add 'nodes: {{all: {{charging: 21:00-22:30}}}}'."
