@@ -44,7 +44,9 @@ def study_file(tmp_path):
 @pytest.fixture
 def without_report(monkeypatch):
     """Drawing takes longer than these studies' runs."""
-    monkeypatch.setattr("wearsim.reports.study.report.write_study_report", lambda *_: None)
+    from wearsim.reports.study import report
+
+    monkeypatch.setattr(report, "VIEW", report.VIEW._replace(write_report=lambda *_: None))
 
 
 @pytest.fixture

@@ -5,20 +5,12 @@ from pathlib import Path
 
 from wearsim.reports.showing import Showable, View
 from wearsim.results import assessment, record
-from wearsim.results.folder import publishing
 
 
 class Result(record.Record, Showable):
     """A finished run: `summary` is a dictionary, and `series`, `events`, `queries` and the rest are DataFrames."""
 
     FILES = (*record.FILES, "qos.png", "wearers.png", "report.html")
-
-    def save(self, out: str | os.PathLike[str]) -> None:
-        from wearsim.reports.run.report import write_run_report
-
-        with publishing(Path(out)) as folder:
-            self.write(folder)
-            write_run_report(self, folder)
 
     def _view(self) -> View:
         from wearsim.reports.run.report import VIEW
@@ -30,13 +22,6 @@ class Evaluation(assessment.Assessment, Showable):
     """A model's accuracy with nodes missing: `by_missing`, `by_set` and `confusion` are DataFrames."""
 
     FILES = (*assessment.FILES, "accuracy.png", "confusion.png", "wearers.png", "report.html")
-
-    def save(self, out: str | os.PathLike[str]) -> None:
-        from wearsim.reports.evaluation.report import write_evaluation_report
-
-        with publishing(Path(out)) as folder:
-            self.write(folder)
-            write_evaluation_report(self, folder)
 
     def _view(self) -> View:
         from wearsim.reports.evaluation.report import VIEW

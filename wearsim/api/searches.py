@@ -10,7 +10,7 @@ from typing import Any
 from wearsim.progress import track
 from wearsim.reports.showing import Showable, View
 from wearsim.results import optimum
-from wearsim.results.folder import claim, publishing
+from wearsim.results.folder import claim
 from wearsim.scenario.loader import Source
 from wearsim.scenario.problem import load_problem
 from wearsim.storage import sweep
@@ -24,13 +24,6 @@ class SearchResult(optimum.Optimum, Showable):
     """A finished search: `best` has the chosen keys, and `trials`, `front`, `figures` and `wearers` are DataFrames."""
 
     FILES = (*optimum.FILES, "front.png", "report.html")
-
-    def save(self, out: str | os.PathLike[str]) -> None:
-        from wearsim.reports.search.report import write_search_report
-
-        with publishing(Path(out)) as folder:
-            self.write(folder)
-            write_search_report(self, folder)
 
     def _view(self) -> View:
         from wearsim.reports.search.report import VIEW

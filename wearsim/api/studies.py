@@ -15,7 +15,7 @@ from wearsim.reports.showing import PlotOptions, Showable, View
 from wearsim.reports.study.measures import measure
 from wearsim.results import findings
 from wearsim.results.findings import Findings
-from wearsim.results.folder import claim, publishing
+from wearsim.results.folder import claim
 from wearsim.results.metrics import of_summary
 from wearsim.scenario import loader
 from wearsim.scenario.loader import Source
@@ -62,13 +62,6 @@ class StudyResult(Findings, Showable):
         names = [measure(self, name).name for name in ([figures] if isinstance(figures, str) else figures)]
         about = self.about | {"figures": [known[name] for name in names or known]}
         return Showable.table(replace(self, about=about), kind)
-
-    def save(self, out: Folder) -> None:
-        from wearsim.reports.study.report import write_study_report
-
-        with publishing(Path(out)) as folder:
-            self.write(folder)
-            write_study_report(self, folder)
 
     def rerun(
         self, run: int, overrides: Mapping[str, Any] | None = None, *, out: Folder | None = None

@@ -1,6 +1,5 @@
 """What `wearsim reproduce` leaves."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from wearsim.reports.paper import plots
 from wearsim.reports.paper.report import Paper, claims_table, write_paper_report
 from wearsim.reports.showing import Overview, Showable, View
 from wearsim.results.files import write_csv
-from wearsim.results.folder import publishing
 
 FILES = ("claims.csv", plots.STORED, "report.html")  # those of every paper
 
@@ -30,11 +28,9 @@ class Reproduction(Showable):
             for row in self.claims.to_dict("records")
         )
 
-    def save(self, out: str | os.PathLike[str]) -> None:
-        with publishing(Path(out)) as folder:
-            for name, table in {"claims": self.claims, **self.tables}.items():
-                write_csv(table, folder / f"{name}.csv")
-            write_paper_report(self.paper, self.claims, folder)
+    def write(self, folder: Path) -> None:
+        for name, table in {"claims": self.claims, **self.tables}.items():
+            write_csv(table, folder / f"{name}.csv")
 
     def _view(self) -> View:
         paper = self.paper
@@ -43,4 +39,5 @@ class Reproduction(Showable):
             lambda _: plots.charts(paper.plots),
             lambda _: {"claims": claims_table(self.claims), **exhibits},
             lambda _: Overview(paper.title, paper.citation, ["The data is synthetic."] * paper.synthetic, ()),
+            lambda _, folder: write_paper_report(paper, self.claims, folder),
         )

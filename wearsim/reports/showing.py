@@ -1,9 +1,15 @@
-"""What every kind of result offers: plots, tables, and a view in a notebook. Heavy imports wait until then."""
+"""What every kind of result offers: plots, tables, a report, and a view in a notebook.
 
+Heavy imports wait until one is asked for.
+"""
+
+import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 from wearsim.errors import InputError, fold, unknown
+from wearsim.results.folder import publishing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,6 +42,7 @@ class View(NamedTuple):
     charts: Callable[[Any], "Charts"]
     tables: Callable[[Any], Mapping[str, "PageTable"]]
     overview: Callable[[Any], Overview]
+    write_report: Callable[[Any, Path], None]  # with its plots, into a folder
 
 
 def chosen(what: str, kind: str | None, offered: Mapping[str, T]) -> T:
@@ -77,6 +84,15 @@ class Showable:
         from wearsim.reports.markup import ResultTable
 
         return ResultTable(chosen("table", kind, self._filled_tables()))
+
+    def save(self, out: str | os.PathLike[str]) -> None:
+        """Write its tables, plots and report into the folder `out`."""
+        with publishing(Path(out)) as folder:
+            self.write(folder)
+            self._view().write_report(self, folder)
+
+    def write(self, folder: Path) -> None:
+        raise NotImplementedError
 
     def _repr_html_(self) -> str:
         from wearsim.reports.page import templates

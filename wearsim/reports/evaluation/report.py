@@ -34,10 +34,7 @@ def overview(assessment: Assessment) -> Overview:
     )
 
 
-VIEW = View(charts, main_tables, overview)
-
-
-def write_evaluation_report(assessment: Assessment, folder: Path) -> None:
+def write_report(assessment: Assessment, folder: Path) -> None:
     """Writes a PNG file for each plot, and `report.html`."""
     summary = assessment.summary
     write_page(
@@ -50,10 +47,8 @@ def write_evaluation_report(assessment: Assessment, folder: Path) -> None:
         summary=summary,
         plots=published(charts(assessment), folder),
         headlines=_headlines(summary, assessment.by_set),
-        by_missing=_by_missing(assessment.by_missing),
-        by_wearer=_by_wearer(assessment.by_wearer),
         cautions=words.cautions(summary),
-        by_set=_by_set(assessment.by_set),
+        **main_tables(assessment),
     )
 
 
@@ -141,3 +136,6 @@ def _by_set(table: pd.DataFrame) -> PageTable:
         ("Macro-F1", "macro_f1", share),
         ("Imputing", "impute_j", joules),
     )
+
+
+VIEW = View(charts, main_tables, overview, write_report)

@@ -39,13 +39,11 @@ def _subject(record: Record) -> str:
     return f"{period}; {words.subject(summary)}"
 
 
-VIEW = View(charts, main_tables, overview)
-
-
-def write_run_report(record: Record, folder: Path) -> None:
+def write_report(record: Record, folder: Path) -> None:
     """Writes `qos.png`, a cohort's `wearers.png`, and `report.html`."""
     summary = record.summary
     drawn = {kind: chart for kind, chart in charts(record).items() if kind in ("qos", "wearers")}
+    shown = {name: table for name, table in main_tables(record).items() if name not in ("summary", "wearers")}
     write_page(
         "run/report.html",
         folder / "report.html",
@@ -57,24 +55,20 @@ def write_run_report(record: Record, folder: Path) -> None:
         words=words,
         plots=published(drawn, folder),
         headlines=tables.headlines(summary),
-        losses=tables.losses(summary),
         absences=tables.absences(summary),
         warnings=warnings(summary),
         findings=findings(summary),
         worst=cohort.worst_wearers(record.wearers),
-        queues=cohort.queues(summary),
-        activities=recognition.activities(record.activities),
-        episodes=recognition.episodes(record.activities),
         confusion=recognition.confusion(record.confusion),
         calibration=recognition.calibration(record.calibration),
         faults=recognition.faults(summary, record.events),
         cause_colours=tables.cause_colours(summary),
-        energy=tables.energy(summary),
         ledger=tables.ledger(summary),
-        links=tables.links(summary),
-        experts=tables.experts(summary, record.queries),
-        changes=tables.changes(summary),
         hardware=tables.hardware(summary, record.figures),
         kinds=record.figures["kind"].value_counts().to_dict(),
         on_xu3=record.figures["name"].str.startswith("odroid-xu3").any(),
+        **shown,
     )
+
+
+VIEW = View(charts, main_tables, overview, write_report)

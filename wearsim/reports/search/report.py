@@ -29,10 +29,7 @@ def overview(optimum: Optimum) -> Overview:
     return Overview(optimum.about["name"], prose.subject(optimum), prose.cautions(optimum), findings)
 
 
-VIEW = View(charts, main_tables, overview)
-
-
-def write_search_report(optimum: Optimum, folder: Path) -> None:
+def write_report(optimum: Optimum, folder: Path) -> None:
     """Writes `front.png` and `report.html`."""
     write_page(
         "search/report.html",
@@ -94,3 +91,6 @@ def _wearers(optimum: Optimum) -> PageTable:
         if wearer
     ]
     return PageTable(["Wearer", *(each["title"] for each in requirements)], rows)
+
+
+VIEW = View(charts, main_tables, overview, write_report)

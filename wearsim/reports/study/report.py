@@ -27,10 +27,7 @@ def overview(findings: Findings) -> Overview:
     return Overview(findings.about["name"], prose.subject(findings), prose.cautions(findings), told)
 
 
-VIEW = View(charts, main_tables, overview)
-
-
-def write_study_report(findings: Findings, folder: Path) -> None:
+def write_report(findings: Findings, folder: Path) -> None:
     """Writes a PNG file for each plot, and `report.html`."""
     failed = findings.failed.head(20)
     write_page(
@@ -95,3 +92,6 @@ def _designs(findings: Findings, suffix: str) -> PageTable:
     ]
     rows = findings.comparison.head(_MOST_ROWS).to_dict("records")
     return PageTable(["Design", *keys, *headings], list(map(cells, rows)))
+
+
+VIEW = View(charts, main_tables, overview, write_report)
