@@ -80,7 +80,7 @@ def _tables(findings: "Findings") -> list[str]:
     rows, first = findings.comparison.to_dict("records"), moving(findings)[0]
 
     def column(metric: Measure) -> list[str]:
-        heading = f"{metric.name} ({metric.unit})".removesuffix(" ()")
+        heading = words.with_unit(metric.name, metric.unit)
         return [heading, *(metric.estimate(row, metric.name) for row in rows)]
 
     designs = ["design", *(prose.design_name(findings, row) for row in rows)]

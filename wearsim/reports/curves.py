@@ -5,12 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from wearsim.reports.clock import DAY, HOUR, MINUTE, WEEK
-from wearsim.results.statistics import ratios
-
-Floats = NDArray[np.float64]
+from wearsim.results.statistics import Floats, ratios
 
 COUNTS = {
     "qos": ("right", "scored"),

@@ -11,11 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from wearsim.reports.clock import clock_axis
-from wearsim.reports.curves import Floats
 from wearsim.reports.drawing.chart import Chart, Entries, Panel
 from wearsim.reports.drawing.style import line_looks, small, themed
 from wearsim.reports.drawing.text import LITERAL, size_of, wrapped
 from wearsim.reports.palette import BLUE, GREY, SERIES
+from wearsim.results.statistics import Floats
 
 LEARNING = {"learning": "labels", "learning_cost": "cost"}
 """The kinds of learning curve, with what each is drawn against."""

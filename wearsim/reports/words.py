@@ -26,6 +26,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def with_unit(title: str, unit: str | None) -> str:
+    return f"{title} ({unit})" if unit else title
+
+
 def between(low: float | None, high: float | None) -> str:
     return NONE if percent(low) == NONE else f"{percent(low)} to {percent(high)}"
 

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from wearsim.results.statistics import means
+from wearsim.results.statistics import Floats, means
 
-Floats = NDArray[np.float64]
 Steps = tuple[Floats, Floats]
 """Amounts spent, in rising order, and the accuracy from each on."""
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
+
 _BINS_PER_E = 500  # so percentiles are good to 0.1%
 
 
@@ -10,29 +12,27 @@ def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def ratios(parts: NDArray[np.number], wholes: NDArray[np.number]) -> NDArray[np.float64]:
-    shares: NDArray[np.float64] = parts / np.where(wholes > 0, wholes, np.nan)
+def ratios(parts: NDArray[np.number], wholes: NDArray[np.number]) -> Floats:
+    shares: Floats = parts / np.where(wholes > 0, wholes, np.nan)
     return shares
 
 
-def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def means(values: Floats) -> Floats:
     """Along the last axis, of those that are not NaN. Equal values give exactly that value."""
     count = (~np.isnan(values)).sum(axis=-1)
     highest = np.fmax.reduce(values, axis=-1)
-    mean: NDArray[np.float64] = highest + np.nansum(values - highest[..., None], axis=-1) / np.maximum(
-        count, 1
-    )
+    mean: Floats = highest + np.nansum(values - highest[..., None], axis=-1) / np.maximum(count, 1)
     return mean
 
 
-def t_margins(values: NDArray[np.float64], quantile: float) -> NDArray[np.float64]:
+def t_margins(values: Floats, quantile: float) -> Floats:
     """How far that quantile of Student's t lies from `means`. NaN for fewer than two values."""
     from scipy.special import stdtrit  # slow to import, and a single run has no use for it
 
     count = (~np.isnan(values)).sum(axis=-1)
     freedom = np.where(count > 1, count - 1, np.nan)
     variance = np.nansum((values - means(values)[..., None]) ** 2, axis=-1) / freedom
-    margins: NDArray[np.float64] = stdtrit(freedom, quantile) * np.sqrt(variance / np.maximum(count, 1))
+    margins: Floats = stdtrit(freedom, quantile) * np.sqrt(variance / np.maximum(count, 1))
     return margins
 
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wearsim.results.statistics import Floats
 from wearsim.studies import causes
 from wearsim.studies.design import StudyLayout
-from wearsim.studies.estimates import Estimator, Floats, share_at_least
+from wearsim.studies.estimates import Estimator, share_at_least
 from wearsim.studies.factors import MORRIS_LEVELS, unit_cube
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.plan import Target

@@ -14,9 +14,7 @@ from scipy.special import betaincinv, ndtri
 
 from wearsim.results import intervals
 from wearsim.results.metrics import WIDENED
-from wearsim.results.statistics import means, t_margins
-
-Floats = NDArray[np.float64]
+from wearsim.results.statistics import Floats, means, t_margins
 
 
 class Estimate(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wearsim.results.metrics import zero_if_absent
-from wearsim.studies.estimates import Floats
+from wearsim.results.statistics import Floats
 
 Reader = Callable[[int, int], dict[str, Any] | None]
 """From a cell and a replication to the stored run, or None if it failed."""

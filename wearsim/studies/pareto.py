@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from wearsim.results.statistics import Floats
 from wearsim.studies.answers import on_front
 from wearsim.studies.criteria import Criterion
-from wearsim.studies.estimates import Floats
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.plan import Plan
 

@@ -11,10 +11,9 @@ import pandas as pd
 from wearsim.results import learning
 from wearsim.results.findings import Findings
 from wearsim.results.record import provenance
-from wearsim.results.statistics import ratios
+from wearsim.results.statistics import Floats, ratios
 from wearsim.studies import answers, pareto
 from wearsim.studies.design import TRAINING_SEED, WEARER, StudyLayout
-from wearsim.studies.estimates import Floats
 from wearsim.studies.fingerprints import code_digest
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.ranges import scale_if_any

@@ -30,6 +30,7 @@ from wearsim.reports.palette import (
 )
 from wearsim.results.outcomes import REASONS
 from wearsim.results.record import Record
+from wearsim.results.statistics import Floats
 
 _STRIP = 0.8  # of a row's height
 _VISIBLE = 0.002  # a line closer than this to QoS would hide behind it
@@ -173,7 +174,7 @@ def queries(axes: Axes, record: Record) -> Entries:
     refits = record.checkpoints.loc[record.checkpoints["event"] == "refit", "time_s"].to_numpy(float)
     answered, unanswered = asked["answered_s"].dropna(), ~asked["outcome"].isin(["answered", "pending"])
 
-    def marks(times: "pd.Series[float] | curves.Floats", y: curves.Floats, shape: str, colour: str) -> Artist:
+    def marks(times: "pd.Series[float] | Floats", y: Floats, shape: str, colour: str) -> Artist:
         size = 8 if shape == "|" else 3.5
         return axes.plot(
             np.asarray(times), y, shape, color=themed(colour), markersize=size, markeredgewidth=0.7

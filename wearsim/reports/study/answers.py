@@ -18,6 +18,7 @@ from wearsim.reports.palette import BLUE, GREY, INK, MUTED, SERIES
 from wearsim.reports.study import prose
 from wearsim.reports.study.effects import chart_of_rows, margins
 from wearsim.reports.study.measures import Measure, measure, objective
+from wearsim.reports.words import with_unit
 from wearsim.results.findings import Findings
 
 _MOST_NAMED = 30
@@ -88,7 +89,7 @@ def sensitivity(findings: Findings, metrics: Sequence[Measure]) -> Chart:
 
         if not is_sobol:
             bars("mu_star", 0, 0.6, themed(BLUE))
-            axes.set_xlabel(f"μ* of {metric.title} ({metric.difference_unit})".removesuffix(" ()"))
+            axes.set_xlabel(with_unit(f"μ* of {metric.title}", metric.difference_unit))
             return []
         axes.set_xlabel(f"Sobol index of {metric.title}")
         return [
@@ -132,7 +133,7 @@ def goal(findings: Findings) -> Chart:
         if "worst" in table:
             worst = "worst wearer" if findings.about["wearers"] else "worst model"
             entries.append((Line2D([], [], color=themed(MUTED), linestyle=":"), worst))
-        axes.set_xlabel(f"{wish['key']} ({scale['unit']})".removesuffix(" ()"))
+        axes.set_xlabel(with_unit(wish["key"], scale["unit"]))
         axes.set_ylabel("Runs that meet it (%)" if wish["share"] else metric.heading)
         axes.grid(True)
         return [*entries, (ring, "the answer")]

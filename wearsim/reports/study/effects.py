@@ -18,6 +18,7 @@ from wearsim.reports.drawing.text import name_columns, name_rows
 from wearsim.reports.palette import BLUE, INK, MUTED, RED
 from wearsim.reports.study import prose
 from wearsim.reports.study.measures import Measure
+from wearsim.reports.words import with_unit
 from wearsim.results.findings import Findings
 
 Factor = dict[str, Any]
@@ -77,7 +78,7 @@ def differences(findings: Findings, metrics: Sequence[Measure]) -> Chart:
         )
         verdicts = [_BY_SIGN[metric.better][sign + 1] for sign in (low > 0).astype(int) - (high < 0)]
         axes.axvline(0, color=themed(MUTED), linewidth=0.6)
-        axes.set_xlabel(f"Δ {metric.title} ({metric.difference_unit})".removesuffix(" ()"))
+        axes.set_xlabel(with_unit(f"Δ {metric.title}", metric.difference_unit))
         entries = Entries()
         for verdict, (colour, shape) in _VERDICTS.items():
             if (among := np.array(verdicts) == verdict).any():
@@ -135,8 +136,7 @@ def _effect(findings: Findings, metric: Measure, factor: Factor, key: str) -> Pa
             means, margin = table["mean"] / metric.size, margins(table, "mean") / metric.size
             shape = "o-" if scale else "o"
             axes.errorbar(places, means, margin, fmt=shape, color=colour, markersize=3, linewidth=stroke(0.8))
-        unit = scale and scale["unit"]
-        axes.set(xlabel=f"{key} ({unit})" if unit else key, ylabel=metric.heading)
+        axes.set(xlabel=with_unit(key, scale and scale["unit"]), ylabel=metric.heading)
         axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.grid(axis="y")
         return []

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wearsim.errors import InputError, fold, unknown
-from wearsim.reports.words import NONE
+from wearsim.reports.words import NONE, with_unit
 
 if TYPE_CHECKING:
     from wearsim.results.findings import Findings
@@ -33,7 +33,7 @@ class Measure(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
+        return with_unit(self.title, self.unit)
 
     @property
     def difference_unit(self) -> str:

@@ -8,7 +8,7 @@ from wearsim.reports.showing import Overview, View
 from wearsim.reports.study import prose
 from wearsim.reports.study.measures import Row, measures
 from wearsim.reports.study.plots import charts
-from wearsim.reports.words import percent
+from wearsim.reports.words import percent, with_unit
 from wearsim.results.findings import Findings
 
 _MOST_ROWS = 1000
@@ -68,7 +68,6 @@ def _wearers(findings: Findings) -> PageTable:
 
 def _designs(findings: Findings, suffix: str) -> PageTable:
     metrics, has_front = measures(findings), bool(findings.about["pareto"])
-    units = [metric.difference_unit if suffix else metric.unit for metric in metrics]
 
     def cells(row: Row) -> list[NumberCell | str]:
         notes = [
@@ -87,9 +86,7 @@ def _designs(findings: Findings, suffix: str) -> PageTable:
 
     # A zero-width space lets a long key break at its dots.
     keys = [key.replace(".", ".\u200b") for key in findings.keys]
-    headings = [
-        f"{metric.title} ({unit})".removesuffix(" ()") for metric, unit in zip(metrics, units, strict=True)
-    ]
+    headings = [with_unit(each.title, each.difference_unit if suffix else each.unit) for each in metrics]
     rows = findings.comparison.head(_MOST_ROWS).to_dict("records")
     return PageTable(["Design", *keys, *headings], list(map(cells, rows)))
 

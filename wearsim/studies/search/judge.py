@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import stdtrit
 
+from wearsim.results.statistics import Floats
 from wearsim.studies.answers import on_front
 from wearsim.studies.criteria import Criterion
-from wearsim.studies.estimates import Floats
 from wearsim.studies.search.plan import SearchPlan
 from wearsim.studies.search.trials import DesignTrial
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from wearsim.results.statistics import Floats
 from wearsim.studies.criteria import Criterion
-from wearsim.studies.estimates import Floats
 
 _REFERENCES = 8
 _BENEFIT_OF_DOUBT = 0.98

@@ -7,8 +7,8 @@ from scipy.special import stdtr
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern, WhiteKernel
 
+from wearsim.results.statistics import Floats
 from wearsim.studies.criteria import Criterion
-from wearsim.studies.estimates import Floats
 from wearsim.studies.search.judge import Judge
 from wearsim.studies.search.plan import SearchPlan
 from wearsim.studies.search.projection import warp

@@ -8,8 +8,8 @@ import numpy as np
 
 from wearsim.errors import InputError
 from wearsim.results.metrics import zero_if_absent
+from wearsim.results.statistics import Floats
 from wearsim.studies.causes import Figures
-from wearsim.studies.estimates import Floats
 from wearsim.studies.execution import Executor, PlannedRun
 from wearsim.studies.inputs import CellInputs
 from wearsim.studies.search import parts
