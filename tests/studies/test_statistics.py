@@ -3,10 +3,13 @@ import pytest
 from scipy import stats
 
 from wearsim.scenario.study import load_study
-from wearsim.studies import answers
+from wearsim.studies import pareto
+from wearsim.studies.design import StudyLayout
 from wearsim.studies.estimates import Estimator, share_at_least
+from wearsim.studies.goal import seek
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.plan import Plan
+from wearsim.studies.sensitivity import indices_of
 
 UP = "nodes.torso.dropouts.0.mean_up"
 UPTIME = "devices.torso.uptime"
@@ -114,7 +117,7 @@ def test_the_front_is_what_nothing_beats():
     scores = np.random.default_rng(1).integers(0, 8, (150, 3)).astype(float)
     scores[0] = 9, 9, np.nan
     beaten = [any((other >= own).all() and (other > own).any() for other in scores) for own in scores]
-    assert answers.on_front(scores).tolist() == [False, *(not each for each in beaten[1:])]
+    assert pareto.on_front(scores).tolist() == [False, *(not each for each in beaten[1:])]
 
 
 @pytest.mark.parametrize(
@@ -123,9 +126,9 @@ def test_the_front_is_what_nothing_beats():
 def test_sensitivity_of_a_linear_function(study_file, method, index, expected):
     over = "{link.loss: {from: 0 %, to: 9 %}, duration: {from: 1 h, to: 2 h}, seed: [1, 2]}"
     study = load_study(study_file(f"sensitivity: {{method: {method}, points: 64, over: {over}}}"))
-    layout = answers.StudyLayout(study)
+    layout = StudyLayout(study)
     means = {"line": layout.factors[0].points @ [1, 3, 0], "flat": np.ones(layout.designs)}
-    table = answers.sensitivity(layout, means).set_index("figure")
+    table = indices_of(layout, means).set_index("figure")
     assert table.loc["line", "input"].tolist() == ["duration", "link.loss", "seed"]
     assert table.loc["line", index].tolist() == pytest.approx(expected, abs=0.05)
     assert table.loc["flat", index].isna().all()
@@ -145,7 +148,7 @@ def test_a_goal_is_wrongly_claimed_no_more_often_than_stated(study_file):
     def answer(chances):
         met = random.random((8, 30)) < np.array(chances)[:, None]
         measured = Measurements(lambda *run: {"figures": {"qos": float(met[run])}}, (8, 1, 30))
-        table = answers.seek(plan.layout, plan.goal, measured, Estimator(0.95))
+        table = seek(plan.layout, plan.goal, measured, Estimator(0.95))
         return table.loc[table["answer"], "link.retries"].tolist()
 
     assert sum(bool(answer([0.799] * 8)) for _ in range(300)) <= stats.binom.ppf(0.999, 300, 0.05)

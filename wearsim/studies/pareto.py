@@ -4,12 +4,23 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wearsim.results.statistics import Floats
-from wearsim.studies.answers import on_front
 from wearsim.studies.criteria import Criterion
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.plan import Plan
+
+
+def on_front(scores: Floats) -> NDArray[np.bool_]:
+    """Of (design, objective), where more is better: those that no other equals in all and beats in one."""
+    front = np.zeros(len(scores), bool)
+    defined = np.flatnonzero(~np.isnan(scores).any(axis=1))
+    # In this order, a design can only be beaten by an earlier one.
+    for design in defined[np.lexsort(-scores[defined].T)]:
+        best = scores[front]
+        front[design] = not ((best >= scores[design]).all(axis=1) & (best > scores[design]).any(axis=1)).any()
+    return front
 
 
 def front(plan: Plan, measured: Measurements, means: Mapping[str, Any]) -> dict[str, Any]:

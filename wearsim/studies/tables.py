@@ -1,6 +1,5 @@
 """From a study's finished runs to its tables."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
@@ -8,20 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wearsim.results import learning
 from wearsim.results.findings import Findings
 from wearsim.results.record import provenance
-from wearsim.results.statistics import Floats, ratios
-from wearsim.studies import answers, pareto
-from wearsim.studies.design import TRAINING_SEED, WEARER, StudyLayout
+from wearsim.results.statistics import Floats
+from wearsim.studies import curves, pareto, sensitivity
+from wearsim.studies.design import TRAINING_SEED, WEARER
 from wearsim.studies.fingerprints import code_digest
+from wearsim.studies.goal import seek
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.ranges import scale_if_any
 from wearsim.studies.runner import Runner
 from wearsim.studies.worker import TaskFailure
-
-MOST_CURVES = 48
-_MOST_POINTS = 48  # on a curve; finer ones show the bouts of activity more than the design
 
 
 def findings(runner: Runner, measured: Measurements) -> Findings:
@@ -35,12 +31,12 @@ def findings(runner: Runner, measured: Measurements) -> Findings:
         runs=_runs(runner, measured, designs, failures),
         comparison=comparison,
         effects=_effects(runner, measured),
-        series=_series(runner, measured),
-        sensitivity=answers.sensitivity(layout, means) if layout.study.sensitivity else None,
-        goal=answers.seek(layout, goal, measured, runner.estimator) if goal else None,
+        series=curves.over_time(runner, measured),
+        sensitivity=sensitivity.indices_of(layout, means) if layout.study.sensitivity else None,
+        goal=seek(layout, goal, measured, runner.estimator) if goal else None,
         scenarios=runner.inputs.scenarios,
         tracebacks=_tracebacks(failures),
-        learning=_learning(runner, measured),
+        learning=curves.of_learning(runner, measured),
     )
 
 
@@ -135,66 +131,6 @@ def _effects(runner: Runner, measured: Measurements) -> pd.DataFrame:
         if tables
         else pd.DataFrame(columns=["factor", "level", "figure"])
     )
-
-
-def _drawn(layout: StudyLayout) -> list[int]:
-    """The designs whose curves are kept."""
-    return sorted(list(dict.fromkeys([layout.baseline, *range(layout.designs)]))[:MOST_CURVES])
-
-
-def _learning(runner: Runner, measured: Measurements) -> pd.DataFrame | None:
-    layout, (_, blocks, replications) = runner.layout, measured.shape
-    tables = []
-    for design in _drawn(layout):
-        places = np.argwhere(measured.finished[design]).tolist()
-        if not (places and layout.scenario(design * blocks).learning.experts):
-            continue
-        runs: list[Any] = [measured.read(design * blocks + block, each) for block, each in places]
-        for against in learning.AGAINST:
-            curves = [np.array(run["learning"][against], float) for run in runs]
-            spent, each = learning.aligned([(curve[0], curve[1]) for curve in curves])
-            accuracy = np.full((len(spent), blocks, replications), np.nan)
-            accuracy[:, measured.finished[design]] = each
-            columns = runner.estimator.over_runs(accuracy)._replace(is_share=True).columns("accuracy")
-            tables.append(pd.DataFrame({"design": design + 1, "against": against, "spent": spent, **columns}))
-    return pd.concat(tables, ignore_index=True) if tables else None
-
-
-def _series(runner: Runner, measured: Measurements) -> pd.DataFrame:
-    layout, tables = runner.layout, []
-    for design in _drawn(layout):
-        is_chosen = layout.scenario(design * len(layout.blocks)).report.resolution is not None
-        times, qos = _curves(measured, design, coarsen=not is_chosen)
-        columns = runner.estimator.over_runs(qos).columns("qos")
-        tables.append(
-            pd.DataFrame({"design": design + 1, "time_s": times[:-1], "end_s": times[1:], **columns})
-        )
-    return pd.concat(tables, ignore_index=True)
-
-
-def _curves(measured: Measurements, design: int, coarsen: bool) -> tuple[Floats, Floats]:
-    """Edges in time, and each run's QoS between them. They end with the shortest run, since those that go on
-    longer are not a fair sample."""
-    _, blocks, replications = measured.shape
-    lengths = measured.of("duration_s")[design][measured.finished[design]]
-    places = [(b, r) for b, r in np.ndindex(blocks, replications) if measured.finished[design, b, r]]
-
-    def stored(block: int, replication: int) -> Any:
-        return measured.read(design * blocks + block, replication)
-
-    if not (width := max((stored(*place)["width_s"] for place in places), default=0)):
-        return np.zeros(1), np.empty((0, blocks, replications))
-    width *= math.ceil(lengths.min() / width / _MOST_POINTS) if coarsen else 1
-    edges = np.append(np.arange(0, lengths.min(), width), lengths.min())
-    qos = np.full((len(edges) - 1, blocks, replications), np.nan)
-    for block, replication in places:
-        series = stored(block, replication)["series"]
-        rows = (np.array(series["time_s"]) / width + 1e-6).astype(np.int64)
-        right, scored = (
-            np.bincount(rows, series[what], len(qos))[: len(qos)] for what in ("right", "scored")
-        )
-        qos[:, block, replication] = ratios(right, scored)
-    return edges, qos
 
 
 def _about(runner: Runner, measured: Measurements) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from wearsim.results.statistics import Floats
-from wearsim.studies.answers import on_front
 from wearsim.studies.criteria import Criterion
+from wearsim.studies.pareto import on_front
 from wearsim.studies.search.plan import SearchPlan
 from wearsim.studies.search.trials import DesignTrial
 

@@ -1,59 +1,15 @@
-"""Answers from the estimates: the Pareto front, the inputs that matter most, and a goal's value."""
+"""The value of a varied key at which a study's goal is shown to be met."""
 
-import warnings
 from itertools import compress, product, starmap
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from wearsim.results.statistics import Floats
 from wearsim.studies import causes
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.estimates import Estimator, share_at_least
-from wearsim.studies.factors import MORRIS_LEVELS, unit_cube
 from wearsim.studies.measurements import Measurements
 from wearsim.studies.plan import Target
-
-
-def on_front(scores: Floats) -> NDArray[np.bool_]:
-    """Of (design, objective), where more is better: those that no other equals in all and beats in one."""
-    front = np.zeros(len(scores), bool)
-    defined = np.flatnonzero(~np.isnan(scores).any(axis=1))
-    # In this order, a design can only be beaten by an earlier one.
-    for design in defined[np.lexsort(-scores[defined].T)]:
-        best = scores[front]
-        front[design] = not ((best >= scores[design]).all(axis=1) & (best > scores[design]).any(axis=1)).any()
-    return front
-
-
-def sensitivity(layout: StudyLayout, means: dict[str, Floats]) -> pd.DataFrame:
-    """A row for each metric and input. A metric that never moves, or is undefined somewhere, has no indices."""
-    from SALib.analyze import morris, sobol
-
-    settings = layout.study.sensitivity
-    assert settings
-    problem, points = unit_cube(settings.over), layout.factors[0].points
-    options = {"conf_level": layout.study.confidence, "num_resamples": 500, "seed": settings.seed + 1}
-    if settings.method == "sobol":
-        names = {"total": "ST", "total_margin": "ST_conf", "first": "S1", "first_margin": "S1_conf"}
-    else:
-        names = {"mu_star": "mu_star", "mu_star_margin": "mu_star_conf", "mu": "mu", "sigma": "sigma"}
-    tables = []
-    for metric, values in means.items():
-        indices: Any = dict.fromkeys(names.values(), np.nan)
-        if np.ptp(values) > 0:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", RuntimeWarning)  # a resample may have no variance
-                if settings.method == "sobol":
-                    indices = sobol.analyze(problem, values, calc_second_order=False, **options)
-                else:
-                    indices = morris.analyze(problem, points, values, num_levels=MORRIS_LEVELS, **options)
-        columns = {ours: np.asarray(indices[theirs], float) for ours, theirs in names.items()}
-        table = pd.DataFrame({"figure": metric, "input": problem["names"], **columns})
-        tables.append(table.sort_values(next(iter(names)), ascending=False, kind="stable"))
-    return pd.concat(tables, ignore_index=True)
 
 
 def seek(layout: StudyLayout, goal: Target, measured: Measurements, estimator: Estimator) -> pd.DataFrame:
@@ -65,9 +21,8 @@ def seek(layout: StudyLayout, goal: Target, measured: Measurements, estimator: E
     values = measured.of(goal.metric.name)
     if goal.share:
         if goal.sign > 0 and goal.metric.name.endswith("empty_s"):
-            values = np.where(
-                np.isnan(values), measured.of("duration_s"), values
-            )  # it lasted at least so long
+            # It lasted at least so long.
+            values = np.where(np.isnan(values), measured.of("duration_s"), values)
         # A run that failed, or lacks the metric, is a miss. The worst block decides, as all must meet the goal.
         successes = (goal.sign * values >= goal.sign * goal.threshold).sum(axis=2)
         shares = successes / measured.replications
