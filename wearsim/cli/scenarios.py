@@ -57,7 +57,7 @@ def new(
 def check(scenario: ScenarioName, assignments: Assignments = None) -> None:
     """Validate a scenario, a study or a search without running it."""
     from wearsim.scenario import loader
-    from wearsim.scenario.study import is_problem
+    from wearsim.scenario.question import is_problem
 
     if is_problem(tree := loader.read_tree(loader.find(scenario))):
         print(f"{scenario} is valid: {searches.describe_size(searches.plan_from(scenario, assignments))}")

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from wearsim.scenario import loader
 from wearsim.scenario.fields import Count, Fraction, Name, Number, Section, Whole, default
-from wearsim.scenario.study import MOST_RUNS, Question, Varied, load_question
+from wearsim.scenario.question import MOST_RUNS, Question, Varied, load_question
 
 
 class Objective(Section):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wearsim.results.metrics import Metric
-from wearsim.scenario.study import Question
+from wearsim.scenario.question import Question
 from wearsim.studies import formulas
 from wearsim.studies.formulas import Formula
 

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from wearsim.errors import InputError
 from wearsim.scenario.document import Text, dotted, from_python
-from wearsim.scenario.study import MOST_RUNS, Sample, Sensitivity, Study, Varied
+from wearsim.scenario.question import MOST_RUNS, Varied
+from wearsim.scenario.study import Sample, Sensitivity, Study
 from wearsim.studies.ranges import Range
 
 VARIANT = "variant"

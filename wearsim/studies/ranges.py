@@ -11,7 +11,7 @@ import numpy as np
 
 from wearsim import units
 from wearsim.errors import fold, unknown
-from wearsim.scenario.study import MOST_RUNS
+from wearsim.scenario.question import MOST_RUNS
 
 _KEYS = ("from", "to", "steps", "step", "scale", "whole")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from wearsim.results.metrics import Metric
-from wearsim.scenario.study import Question
+from wearsim.scenario.question import Question
 from wearsim.wording import unknown_cost
 
 _NEEDS_COSTS = re.compile(
