@@ -103,10 +103,8 @@ def export(
     out: str | os.PathLike[str],
 ) -> list[Footprint]:
     """Write the scenario's model to the folder `out`, as `onnx` or `c`. For C, gives each device's flash and RAM."""
-    scenario, form = (
-        load(scenario, overrides),
-        package.FORMATS[position(format, package.FORMATS, "format", "format")],
-    )
+    scenario = load(scenario, overrides)
+    form = package.FORMATS[position(format, package.FORMATS, "format", "format")]
     claim(Path(out), ["README.md"])
     with scenario.locating():
         dataset, parts = checked_data(scenario)

@@ -45,11 +45,12 @@ def optimise(
 
 
 def carry_out(plan: SearchPlan, folder: Path | None, jobs: int | None, scheduler: str | None) -> SearchResult:
+    runs = plan.problem.runs
     if folder:
         claim(folder, SearchResult.FILES)
     sweep(Path(gettempdir()))
     with journal.opened(folder) as kept:
-        with closing(backends.choose(jobs, scheduler, plan.problem.runs)) as backend:
+        with closing(backends.choose(jobs, scheduler, runs)) as backend:
             from threadpoolctl import threadpool_limits
 
             from wearsim.studies.execution import Executor
@@ -59,12 +60,8 @@ def carry_out(plan: SearchPlan, folder: Path | None, jobs: int | None, scheduler
 
             setups = min(len(plan.layout.blocks) + 3, _MOST_SETUPS_KEPT)
             search = Search(trials := Trials(plan, Executor(plan.layout, kept, backend, setups)))
-            with threadpool_limits(
-                1
-            ):  # so that the surrogate's sums come out the same on any machine's cores
-                for _ in track(
-                    search.runs(), f"Searching, with at most {plan.problem.runs:,} runs", plan.problem.runs
-                ):
+            with threadpool_limits(1):  # so that the surrogate's sums are the same on any number of cores
+                for _ in track(search.runs(), f"Searching, with at most {runs:,} runs", runs):
                     pass
         result = SearchResult(**vars(tables.optimum(search)))
         if folder:

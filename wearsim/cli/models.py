@@ -10,6 +10,10 @@ from wearsim.cli.options import Assignments, OutFolder, ScenarioName, out_folder
 from wearsim.reports import words
 from wearsim.terminal import text_table
 
+_HEADERS = (
+    "missing", "sets", "accuracy", "95% interval", "SD", "worst set", "macro-F1", "imputing", "classifying",
+)  # fmt: skip
+
 
 def evaluate(
     scenario: ScenarioName,
@@ -24,20 +28,7 @@ def evaluate(
     settings, out = scenario_from(scenario, assignments), out_folder(out, scenario, "-evaluation")
     evaluation = wearsim.evaluate(settings, wearers=wearers, out=out)
     model = evaluation.summary["model"]
-    rows: list[tuple[str, ...]] = [
-        (
-            "missing",
-            "sets",
-            "accuracy",
-            "95% interval",
-            "SD",
-            "worst set",
-            "macro-F1",
-            "imputing",
-            "classifying",
-        )
-    ]
-    rows += [
+    rows = [
         (
             str(row["missing"]),
             str(row["sets"]),
@@ -53,7 +44,7 @@ def evaluate(
         print(f"Faults in every window: {'; '.join(faults)}")
     sizes = (f"{part} {words.scaled(model[f'{part}_bytes'], 'B')}" for part in ("classifier", "imputer"))
     print(f"Size: {', '.join(sizes)}\n")
-    print(text_table(rows))
+    print(text_table([_HEADERS, *rows]))
     for caution in words.cautions(evaluation.summary):
         print(caution)
     print(f"\nReport: {out / 'report.html'}")

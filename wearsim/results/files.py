@@ -35,12 +35,7 @@ def _marked(table: pd.DataFrame) -> pd.DataFrame:
 
 def read_csv(path: Path, texts: tuple[str, ...] = ()) -> pd.DataFrame:
     """`texts` names the columns that hold text, even where it looks like numbers."""
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(texts, str),
-        keep_default_na=False,
-        na_values=[""],
-    )
+    table = pd.read_csv(path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=[""])
     table.columns = table.columns.str.removeprefix("'")
     for column in table.columns.intersection(list(texts)):
         table[column] = table[column].fillna("").str.removeprefix("'")

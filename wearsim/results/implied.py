@@ -25,10 +25,8 @@ def of_run(summary: Mapping[str, Any], tables: Tables) -> dict[str, bool]:
     queries, step = summary["queries"], summary["data"]["step_s"]
 
     def has_each_change(table: pd.DataFrame) -> bool:
-        counts = table["event"].value_counts()
-        return counts.get("refit", 0) >= queries["refits"] and counts.get("change", 0) >= len(
-            summary["changes"]
-        )
+        counts, changes = table["event"].value_counts(), len(summary["changes"])
+        return counts.get("refit", 0) >= queries["refits"] and counts.get("change", 0) >= changes
 
     # A device that came or went left an event, no earlier than the row before the one that shows it.
     away = presence[[column for column in presence if str(column).partition(".")[0] in _LOGGED_REASONS]]

@@ -237,13 +237,8 @@ class Scenario(Section):
         return tree
 
     def to_yaml(self) -> str:
-        style: dict[str, Any] = {
-            "sort_keys": False,
-            "allow_unicode": True,
-            "default_flow_style": None,
-            "width": 100,
-        }
-        return str(yaml.dump(self.as_tree(), Dumper=yaml.CSafeDumper, **style))
+        style: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}
+        return str(yaml.dump(self.as_tree(), Dumper=yaml.CSafeDumper, width=100, **style))
 
     def files(self) -> list[Path]:
         """The traces, profiles and model that it names. Its data set has a digest of its own."""

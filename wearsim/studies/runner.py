@@ -66,10 +66,8 @@ class Runner(Executor):
             cell = self.inputs.cells[index]
             done = self.journal.seeds(cell.inputs)
             for replication in range(replications):
-                if (seed := self.seed(index, replication)) not in done and (
-                    cell.inputs,
-                    seed,
-                ) not in self.failures:
+                seed = self.seed(index, replication)
+                if seed not in done and (cell.inputs, seed) not in self.failures:
                     yield PlannedRun(cell.group, cell.inputs, seed, index)
 
     def _shortfall(self, replications: int) -> float:

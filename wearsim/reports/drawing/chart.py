@@ -21,9 +21,7 @@ class Panel:
     draw: Callable[[Axes], Entries]
     height: float
     title: str = ""
-    fit: Callable[[Axes], None] | None = (
-        None  # draws what depends on the size of the axes, once that is known
-    )
+    fit: Callable[[Axes], None] | None = None  # draws what depends on the axes' size, once that is known
     aspect: float | None = None  # the most height for a width
     x: str | None = None  # panels that name the same axis share it, and label it once
     y: str | None = None

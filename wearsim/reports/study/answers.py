@@ -83,9 +83,8 @@ def sensitivity(findings: Findings, metrics: Sequence[Measure]) -> Chart:
                 rows[c].fillna(0) / (1 if is_sobol else metric.size) for c in (column, f"{column}_margin")
             )
             places, whiskers = np.arange(len(inputs)) + shift, {"linewidth": 0.7, "ecolor": themed(INK)}
-            return axes.barh(places, values, thickness, xerr=errors, color=colour, error_kw=whiskers).patches[
-                0
-            ]
+            drawn = axes.barh(places, values, thickness, xerr=errors, color=colour, error_kw=whiskers)
+            return drawn.patches[0]
 
         if not is_sobol:
             bars("mu_star", 0, 0.6, themed(BLUE))
