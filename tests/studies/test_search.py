@@ -199,3 +199,10 @@ def test_it_says_who_fails_and_why(by_formula, study_file, tmp_path):
 def test_mistakes_are_named(study_file, lines, message):
     with pytest.raises(wearsim.InputError, match=message):
         SearchPlan(load_problem(study_file(lines)))
+
+
+def test_a_bound_on_qos_is_said_to_leave_out_the_recordings(optimise, by_formula):
+    by_formula(lambda _: {"qos": 0.9, "node_life_s": 1e9})
+    for require, is_said in (({"qos": {"at_least": "70 %"}}, True), (LIGHTEST["require"], False)):
+        result = optimise(LIGHTEST | {"require": require, "runs": 6})
+        assert ("so few recordings may mislead" in result._repr_html_()) == is_said

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from wearsim.reports.study.measures import Measure, Row, condition, suited
 from wearsim.reports.words import counted, data_cautions, data_names
+from wearsim.results.metrics import WIDENED
 from wearsim.results.optimum import Optimum
 
 _MOST_WEARERS = 12
@@ -131,6 +132,12 @@ def cautions(optimum: Optimum) -> list[str]:
         )
     if not about["trial"] and len(optimum.trials):
         notes.append(f"No design was run in full. The commonest note is: {optimum.trials['note'].mode()[0]}")
+    unsure = dict.fromkeys(each["figure"] for each in about["requirements"] if each["figure"] in WIDENED)
+    if unsure and about["is_met"]:
+        notes.append(
+            f"The bound on {', '.join(unsure)} covers a run's randomness only. Run the answer to see how far "
+            "so few recordings may mislead."
+        )
     if not about["is_settled"]:
         notes.append("The search ended for lack of runs, so more may find a better design.")
     if any("gateway" in each["figure"] for each in (*about["objectives"], *about["requirements"])):
