@@ -63,6 +63,7 @@ def test_the_terminal_shows_every_figure_and_says_what_widens_an_interval(study)
     printed = "\n".join(_describe(study({"vary": {KEY: [2, 10]}, "figures": figures})))
     headings = [line for line in printed.splitlines() if line.startswith("design")]
     assert len(headings) > 1
+    assert f"Designs are named by {KEY}" in printed
     assert [" ".join(headings).split().count(figure) for figure in figures] == [1] * len(figures)
     assert "means of qos also hold how far so few recordings may mislead" in printed
     assert "recordings" not in prose.coverage(study({"figures": ["lost.classifier"]}))

@@ -66,9 +66,13 @@ def study(
 
 
 def _describe(findings: "Findings") -> list[str]:
-    tables = _tables(findings) if len(findings.comparison) <= _MOST_PRINTED else []
+    is_printed = len(findings.comparison) <= _MOST_PRINTED
+    tables = _tables(findings) if is_printed else ["There are too many designs to print; see comparison.csv."]
+    subject = prose.subject(findings)
+    if is_printed and findings.keys:
+        subject += f"\nDesigns are named by {', '.join(findings.keys)}"
     return [
-        *(f"{paragraph}\n" for paragraph in (prose.subject(findings), *tables)),
+        *(f"{paragraph}\n" for paragraph in (subject, *tables)),
         prose.coverage(findings),
         *prose.answers(findings),
         *prose.cautions(findings),
