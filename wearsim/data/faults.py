@@ -85,7 +85,7 @@ class Bias(Fault):
 
 
 @dataclass
-class Gain(Fault):
+class WrongGain(Fault):
     factor: float
 
     def apply(self, readings: Readings) -> Values:
@@ -142,7 +142,7 @@ def fault(rule: settings.FaultSettings, twin: str, key: str) -> Fault:
         case settings.DriftFault():
             return Bias(rule.size, rule.over)
         case settings.GainFault():
-            return Gain(rule.factor)
+            return WrongGain(rule.factor)
         case settings.ClippingFault():
             return Clipping(rule.limit)
         case settings.TurnedFault():

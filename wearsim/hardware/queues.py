@@ -40,9 +40,8 @@ class SendQueues:
 
     def are_settled(self) -> Booleans:
         """By node: whether its next step depends on none before."""
-        return np.logical_and(
-            (self.queued == 0) & (self._unheard == 0), self._since_lost >= self._reconnecting
-        )
+        is_connected = (self._unheard == 0) & (self._since_lost >= self._reconnecting)
+        return np.asarray(is_connected & (self.queued == 0))
 
     def carry(self, steps: Steps) -> tuple[Floats, Floats]:
         """Work through the steps. Gives their usage, and how long after each its window is through, if ever."""

@@ -19,7 +19,9 @@ Indices = NDArray[np.int64]
 _REACH = 1.8  # of a label, in its neighbourhood's squared radius
 _SURE = 0.05  # the variance of the error where the model has no doubt
 _LEAST_NOISE = 0.01
-_MIXED = 40  # the noise of a label amid wholly different answers, in the variance of its error
+_MIXED = (
+    0.29  # the share of other answers around a label at which it counts half; beyond, it soon counts for none
+)
 _MISLEADING = 1  # the noise of a label that is wrong or atypical
 _LEAST_EXPECTED = 0.001  # the chance of a label that the model does not expect at all
 _ATYPICAL = 0.02  # the chance of a label that is right, but not for the windows around it
@@ -80,11 +82,11 @@ class Experience:
         expected = (alike * others.T[labels]).sum(axis=1) / (alike.sum(axis=1) + 1e-9)
         # Where the model wavers between a few activities, as at a change, a label of one of them says little.
         mixed = 1 - (alike.sum(axis=1) + 1e-9) / (self._near_others.sum(axis=1) + 1e-9)
-        mixed = mixed**3 * expected / (expected + _SURPRISE)
+        wavering = (mixed / _MIXED) ** 6 * expected / (expected + _SURPRISE)
         misleading = self._chances_misleading(expected, labels, errors, own.shape[1])
 
         covariance = self._near_labels * (roots @ roots.T) * spread * spread.T
-        covariance += np.diag(_LEAST_NOISE + _MIXED * mixed * spread[:, 0] ** 2 + _MISLEADING * misleading)
+        covariance += np.diag(_LEAST_NOISE + wavering * spread[:, 0] ** 2 + _MISLEADING * misleading)
         residuals = (labels[:, None] == np.arange(own.shape[1])) - own
         weights = (spread * np.linalg.solve(covariance, residuals)).astype(np.float32)
         kept = np.abs(weights * spread).max(axis=1) > _NEGLIGIBLE

@@ -118,7 +118,7 @@ def _any_fault(layout: Layout, node: str, chance: np.random.Generator) -> faults
         faults.OffBody(),
         faults.Noise(between(0.4, 3)),
         faults.Bias((between(0.7, 3) * direction).astype(np.float32)),
-        faults.Gain(between(1.4, 4) ** chance.choice([-1, 1])),
+        faults.WrongGain(between(1.4, 4) ** chance.choice([-1, 1])),
         faults.Clipping(between(0.3, 1.2)),
     ]
     if width >= 3:
