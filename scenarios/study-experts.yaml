@@ -2,9 +2,9 @@
 scenario: turned-node
 
 set:
-  duration: 2 d
+  duration: 4 d
   timeline.0.at: 1 h # before any learning, so that every design has the same accuracy to get back to
-  learning.budget: {cost_per_day: 200} # so a dearer expert answers fewer queries
+  learning.budget: {cost_per_day: 300} # so a dearer expert answers fewer queries
 
 vary:
   learning.experts.clinician.cost: [5, 20]
