@@ -95,7 +95,7 @@ class LocalLearner(GatewayLearner):
         0.3,
     )  # a label's probability; and of a round, how many such are many
     _GROWTH = 1.1  # labels that were expected wait until there are this many times as many in all
-    _LEAD = 2  # labels
+    _LEAD, _CLEARLY = 2, 0.5  # labels; and by how much more probable one must find a label to win it
     _experience: Experience | None = None
 
     def __init__(
@@ -141,10 +141,11 @@ class LocalLearner(GatewayLearner):
         """Tells whether any label was improbable. The lead is bounded, so a change of wearer soon overturns it."""
         codes = self._codes(cases)
         opinions = np.array([self._probabilities(each, codes, cases) for each in self._rivals])
-        right = (opinions.argmax(axis=2) == labels).sum(axis=1)
-        self._lead = int(np.clip(self._lead + right[-1] - right[0], 0, 2 * self._LEAD))
-        improbable = opinions[:, np.arange(len(labels)), labels].max(axis=0) < self._IMPROBABLE
-        self._mistakes += len(labels) - int(right.max())
+        chances = opinions[:, np.arange(len(labels)), labels]
+        gains = chances[-1] - chances[0]
+        lead = self._lead + np.sum(gains > self._CLEARLY) - np.sum(gains < -self._CLEARLY)
+        self._lead, improbable = int(np.clip(lead, 0, 2 * self._LEAD)), chances.max(axis=0) < self._IMPROBABLE
+        self._mistakes += int((opinions.argmax(axis=2) != labels).sum(axis=1).min())
         if improbable.sum() >= max(self._FEWEST, self._SHARE * len(labels)):
             self._lead = max(self._lead, self._LEAD)
         return bool(improbable.any())
