@@ -89,11 +89,8 @@ class LocalLearner(GatewayLearner):
     """
 
     _MISTAKES = 5  # for a refit
-    _IMPROBABLE, _FEWEST, _SHARE = (
-        0.1,
-        3,
-        0.3,
-    )  # a label's probability; and of a round, how many such are many
+    _IMPROBABLE = 0.1
+    _FEWEST, _SHARE = 3, 0.3  # of a round's labels, that must be improbable to be many
     _GROWTH = 1.1  # labels that were expected wait until there are this many times as many in all
     _LEAD, _CLEARLY = 2, 0.5  # labels; and by how much more probable one must find a label to win it
     _experience: Experience | None = None

@@ -32,7 +32,7 @@ class ProcessingCosts:
         """The energy of checking, imputing and classifying, in rows; and the time for all. 0 for no answer."""
         costs = self._of(masks)
         if len(some := distrusted.nonzero()[0]):
-            costs[np.ix_(_IMPUTING, some)] = self._of(masks[some] ^ distrusted[some])[_IMPUTING]
+            costs[_IMPUTING[:, None], some] = self._of(masks[some] ^ distrusted[some])[_IMPUTING]
         return costs[:3], costs[3] + costs[4]
 
     def _of(self, masks: Integers) -> Integers:

@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 from wearsim.hardware import ble, schedule
 from wearsim.hardware.battery import NANO, nanojoules
 from wearsim.hardware.ble import Floats
-from wearsim.hardware.channel import Fades
-from wearsim.hardware.connection import LEVEL_DB, LEVELS, NODE, Conditions, Connection
+from wearsim.hardware.connection import LEVELS, NODE, Conditions, Connection
 from wearsim.hardware.queues import SendQueues, Steps, clamped_sums
 from wearsim.hardware.radio import Radio
 from wearsim.scenario.hardware import Link
-from wearsim.seeds import BLOCK, stream
 from wearsim.sim.engine.calendar import SECOND, ticks
 from wearsim.sim.stages import flags
+from wearsim.sim.stages.fading import NodeChannel
 from wearsim.sim.stages.flags import Flags
 from wearsim.sim.stages.masks import Integers, pack, unpack
 from wearsim.sim.stages.overlap import Overlap
@@ -53,9 +52,8 @@ class RadioLink:
         lead: float,
         seed: int,
     ) -> None:
-        self._settings, self._step, self._lead, self._seed = settings, step, lead, seed
+        self._settings, self._step, self._lead = settings, step, lead
         self.deadline, self._radios = ticks(settings.deadline), radios
-        self._depths = by_label(settings.fading.activities, activities, 1) if settings.fading else None
         exchange = np.array([radio.exchange_s for radio in radios])
         load = np.array([radio.packets for radio in radios]) * exchange / step / max(1 - settings.loss, 0.01)
         longest = np.array([radio.room for radio in radios]) * exchange
@@ -63,7 +61,12 @@ class RadioLink:
         self.cycle = schedule.cycle(self._demands, settings.interval)
         self._connections = [Connection(radio, settings, step, self.cycle) for radio in radios]
         self._queues = SendQueues(self._connections, settings, step)
-        self._fades = [Fades(radio.name, step, radio.coherence) for radio in radios]
+        depths = by_label(settings.fading.activities, activities, 1) if settings.fading else None
+        rooms = schedule.shares(self._demands, settings.interval)[1]
+        self._channels = [
+            NodeChannel(each, room, depths, step, seed)
+            for each, room in zip(self._connections, rooms, strict=True)
+        ]
         self._overlaps = [Overlap(lead) for _ in radios]
         self._attempts = lru_cache(4096)(self._attempts_among)
         self._everyone = self._connected = 2 ** len(radios) - 1
@@ -84,14 +87,13 @@ class RadioLink:
         return attempts if mask == self._everyone else np.maximum(attempts, self._attempts(self._everyone))
 
     def _tabulate(self) -> None:
-        connections, rooms = self._connections, schedule.shares(self._demands, self._settings.interval)[1]
+        connections = self._connections
         own = Conditions.of(np.stack([each.conditions for each in connections], axis=1))
         spare = own.capacity(self._attempts(self._everyone)) - own.payload
         self._surplus = spare[:, -1] // 2  # the bytes of a backlog that a clear step is sure to send
         self._is_clear = (spare >= self._surplus[:, None]) & (self._surplus[:, None] > 0)
         draining = own.memory[:, 0] / np.maximum(self._surplus, 1)
         self._settles = np.minimum(draining + own.reconnect_s[:, 0] / self._step + 2, 2**30).astype(np.int32)
-        self._tails = [each.tail(room) for each, room in zip(connections, rooms, strict=True)]
         tables = [np.column_stack([each.sending(), each.dozing(), 0 * UNITS]) for each in connections]
         self._clear = _whole(np.hstack(tables))
         self._starts = np.arange(len(tables), dtype=np.int32)[:, None] * (_OFF + 1)
@@ -118,41 +120,16 @@ class RadioLink:
         self.extra_steps = np.zeros(shape) if self._lead else np.broadcast_to(0.0, shape)
         self._levels, self._weak = np.empty(shape, np.uint8), np.empty(shape, bool)
         self.latency = np.empty(shape, np.int64)
-        for node in range(len(states)):
-            self._levels[node] = levels = self._draw_levels(node, block)
+        for node, channel in enumerate(self._channels):
+            self._levels[node] = levels = channel.levels(block)
             self._weak[node] = ~self._is_clear[node].take(levels)
-            self.latency[node] = self._draw_waits(node, levels, block.first // BLOCK)
+            self.latency[node] = channel.waits(block, levels)
         self._table, self._used = self._clear, self._clear.shape[1]  # it grows by the steps that are carried
         self._columns = np.empty(shape, np.int32)
         self._weak_windows = np.flatnonzero(self._weak.any(axis=0))
         self._doubtful: Integers | None = None
         np.bitwise_or(states, flags.LINK, out=states, where=self.latency > self.deadline)
         np.minimum(self.latency, self.deadline, out=self.latency)
-
-    def _draw_levels(self, node: int, block: Block) -> NDArray[np.uint8]:
-        own = self._connections[node]
-        levels = np.full(len(block.cases), min(max(own.mean_level, 0), LEVELS - 1), np.uint8)
-        if self._depths is not None and (depths := self._depths * own.radio.depth_db / LEVEL_DB).any():
-            spare = (LEVELS - 1 - own.mean_level) / depths.max()
-            windows, fades = self._fades[node].below(
-                spare if spare < 0 else math.inf, self._seed, block.first // BLOCK, len(levels)
-            )
-            levels[windows] = np.rint(own.mean_level + fades * depths[block.labels[windows]]).clip(
-                0, LEVELS - 1
-            )
-        return levels
-
-    def _draw_waits(self, node: int, levels: NDArray[np.uint8], block: int) -> Floats:
-        """In ticks. The clocks of sensor and radio are unrelated, so a window closes anywhere between two events."""
-        own, (seconds, further) = self._connections[node], self._tails[node]
-        events = stream(self._seed, own.radio.name, "phase", block).random(len(levels))
-        if len(risky := ((further > 1e-9) | (own.intact < 1 - 1e-9)).take(levels).nonzero()[0]):
-            luck = stream(self._seed, own.radio.name, "packets", block).random(len(levels))[risky]
-            more = np.floor(np.log1p(-luck) / np.log(further.clip(1e-300, 1 - 1e-12))[levels[risky]])
-            events[risky] += np.where(luck < own.intact[levels[risky]], np.minimum(more, 1e9), 1e9)
-        events *= own.cycle * SECOND
-        events += (seconds * SECOND).take(levels)
-        return events
 
     def work(self, span: slice) -> None:
         """Spans come in order, and before any node has paid for them."""

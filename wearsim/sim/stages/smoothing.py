@@ -75,7 +75,7 @@ class MarkovFilter(Smoother):
     def __call__(
         self, numbers: Integers, labels: NDArray[np.int16], probabilities: NDArray[np.float32]
     ) -> Smoothed:
-        kept = np.exp(-self._leaving * np.diff(numbers, prepend=self._number))
+        kept = np.exp(-self._leaving * (numbers - np.concatenate([[self._number], numbers[:-1]])))
         beliefs = self._filtered(kept, np.maximum(probabilities, _LEAST_PROBABLE, dtype=np.float64))
         self._belief, self._number = beliefs[-1], int(numbers[-1])
         labels = beliefs.argmax(axis=1)
@@ -89,14 +89,13 @@ class MarkovFilter(Smoother):
         count = len(kept)
         length = count if count < 64 else math.isqrt(count)
         stretches = -(-count // length)
-        kept = np.resize(kept, (stretches, length, 1)).swapaxes(0, 1)
-        evidence = np.resize(evidence, (stretches, length, self._classes)).swapaxes(0, 1)
+        order = np.arange(stretches * length).reshape(stretches, length).T
+        kept, evidence = kept.take(order, mode="clip")[:, :, None], evidence.take(order, axis=0, mode="clip")
         stays, comes = kept * evidence, (1 - kept) / self._classes * evidence
         beliefs, ones = np.zeros(stays.shape), np.ones((self._classes, 1))
+        beliefs[-1] = self._belief
         for again in range(stretches):
-            belief = np.vstack(
-                [self._belief, beliefs[-1, :-1] if again else np.tile(self._belief, (stretches - 1, 1))]
-            )
+            belief = np.concatenate([self._belief[None], beliefs[-1, :-1]])
             for step in range(length):
                 belief = belief * stays[step] + comes[step]
                 belief /= belief @ ones
