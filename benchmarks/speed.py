@@ -1,12 +1,13 @@
 """Times wearsim through its API and its command line, beside the yardstick, and prints Markdown tables.
 
-    python benchmarks/speed.py [--only TEXT]
+    python benchmarks/speed.py [--only PATTERN]
 
 A case whose recordings cannot be had is left out. Run it on an idle machine.
 """
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -57,25 +58,22 @@ def header(*titles):
 
 
 def time_simulations(only):
-    """The yardstick is timed again after each case, as a shared machine's speed drifts."""
-    header("Case", "Windows", "Seconds", "Yardstick, a day", "Times as fast")
+    """The yardstick is timed after each case, and its best time counts, so a busy moment flatters no case."""
+    timed, yardsticks = {}, []
     for name, (scenario, overrides) in cases().items():
-        if only not in name:
+        if not re.search(only, name):
             continue
         try:
             results = [wearsim.run(scenario, overrides) for _ in range(2)]
         except wearsim.InputError as error:
             print(f"{name}: {error}", file=sys.stderr)
             continue
-        seconds, windows = min(r.run["seconds"]["simulate"] for r in results), results[0].summary["windows"]
-        yardstick = seconds_a_day(repeats=1)
-        row(
-            name,
-            f"{windows:,}",
-            f"{seconds:.2f}",
-            f"{yardstick:.2f}",
-            f"{yardstick / WINDOWS * windows / seconds:.0f}",
-        )
+        timed[name] = results[0].summary["windows"], min(r.run["seconds"]["simulate"] for r in results)
+        yardsticks.append(seconds_a_day(repeats=1))
+    print(f"The yardstick: {min(yardsticks):.2f} s for a day, and {max(yardsticks):.2f} s at worst")
+    header("Case", "Windows", "Seconds", "Times as fast")
+    for name, (windows, seconds) in timed.items():
+        row(name, f"{windows:,}", f"{seconds:.2f}", f"{min(yardsticks) / WINDOWS * windows / seconds:.0f}")
 
 
 def time_calls(day, scratch):
@@ -133,7 +131,7 @@ def time_commands(scratch):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="only the simulations whose name holds this")
+    parser.add_argument("--only", default="", help="only the simulations whose name matches this")
     only = parser.parse_args().only
     time_simulations(only)
     if not only:
