@@ -25,7 +25,10 @@ _TYPES = {"I64": "<i8", "F32": "<f4", "I16": "<i2", "BOOL": "|b1"}
 def save(dataset: Dataset, path: Path) -> None:
     arrays = {name: array for name in _ARRAYS if (array := getattr(dataset, name)) is not None}
     header: dict[str, object] = {
-        "__metadata__": {"facts": json.dumps({name: getattr(dataset, name) for name in _FACTS})}
+        "__metadata__": {
+            "facts": json.dumps({name: getattr(dataset, name) for name in _FACTS}),
+            "digest": dataset.digest,
+        }
     }
     kinds, end = {code: kind for kind, code in _TYPES.items()}, 0
     for name, array in arrays.items():
@@ -43,7 +46,8 @@ def save(dataset: Dataset, path: Path) -> None:
 def load(path: Path) -> Dataset:
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        fields, start = json.loads(header.pop("__metadata__")["facts"]), file.tell()
+        metadata, start = header.pop("__metadata__"), file.tell()
+        fields = json.loads(metadata["facts"])
         for name, entry in header.items():
             first, end = entry["data_offsets"]
             kind, count = _TYPES[entry["dtype"]], int(np.prod(entry["shape"]))
@@ -55,4 +59,6 @@ def load(path: Path) -> Dataset:
             fields[name] = array.reshape(entry["shape"])
     fields["channels"] = tuple(Channel(*channel) for channel in fields["channels"])
     fields["left_out"] = tuple(LeftOut(*each) for each in fields["left_out"])
-    return Dataset(**fields | {name: tuple(fields[name]) for name in _TUPLES})
+    dataset = Dataset(**fields | {name: tuple(fields[name]) for name in _TUPLES})
+    vars(dataset)["digest"] = metadata["digest"]  # or every run would read all the windows for it
+    return dataset

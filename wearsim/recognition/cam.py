@@ -84,7 +84,7 @@ class CamTable(Filler):
         self._choose_cells(in_chunks(self.keys, signals), sets)
 
     def _names(self, keys: Tensor, present: Tensor) -> NDArray[np.int64]:
-        names: NDArray[np.int64] = ((keys + 1) * present).numpy() @ self.powers
+        names: NDArray[np.int64] = (keys.numpy() + 1) * present.numpy() @ self.powers
         return names
 
     def _choose_cells(self, keys: Tensor, sets: MissingSets) -> None:
@@ -110,18 +110,19 @@ class CamTable(Filler):
         """Each window's cell, or -1."""
         if not len(self.cells):
             return torch.full((len(keys),), -1)
-        names = torch.from_numpy(self._names(keys, present))
-        nearest = torch.searchsorted(self.cells, names).clamp(max=len(self.cells) - 1)
-        return torch.where(self.cells[nearest] == names, nearest, -1)
+        cells, names = self.cells.numpy(), self._names(keys, present)
+        nearest = cells.searchsorted(names)
+        return torch.from_numpy(np.where(cells.take(nearest, mode="clip") == names, nearest, -1))
 
     def rows_of(self, keys: Tensor, present: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The window, the node and the row of `offsets` for each missing node that a cell covers."""
-        cell = self.cell_of(keys, present)
-        window, node = (~present & (cell >= 0)[:, None]).nonzero(as_tuple=True)
-        return window, node, self.first_row[cell[window]] + (~present).cumsum(1)[window, node] - 1
+        cell, missing = self.cell_of(keys, present).numpy(), ~present.numpy()
+        window, node = (missing & (cell >= 0)[:, None]).nonzero()
+        row = self.first_row.numpy()[cell[window]] + missing.cumsum(1)[window, node] - 1
+        return torch.from_numpy(window), torch.from_numpy(node), torch.from_numpy(row.astype(np.int64))
 
     def membership(self, keys: Tensor) -> Tensor:
-        return functional.one_hot(keys, self.clusters).float()
+        return functional.embedding(keys, torch.eye(self.clusters))
 
     def fallback(self, keys: Tensor, present: Tensor) -> Tensor:
         weights = self.membership(keys) * (present / present.sum(1, keepdim=True).clamp(min=1))[:, :, None]
@@ -130,7 +131,7 @@ class CamTable(Filler):
     def guess(self, windows: Encoded, present: Tensor) -> Tensor:
         window, node, row = self.rows_of(windows.keys, present)
         offsets = functional.embedding(row, self.offsets)
-        return self.fallback(windows.keys, present).index_put((window, node), offsets, accumulate=True)
+        return self.fallback(windows.keys, present).index_put_((window, node), offsets, accumulate=True)
 
     def work(self, present: int, missing: int) -> Work:
         distances = present * self.centroids[0].numel()

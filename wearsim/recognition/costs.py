@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wearsim.hardware.processor import Processor
-from wearsim.hardware.work import Work
+from wearsim.hardware.work import Cost, Work
 from wearsim.recognition.classifier import total
 from wearsim.recognition.recogniser import Recogniser
 
@@ -22,31 +22,41 @@ def unknown_costs(model: Recogniser, processor: Processor) -> list[str]:
     return [name for name, is_counted in parts.items() if not (is_counted or processor.is_measured(name))]
 
 
-def window_costs(
-    model: Recogniser,
-    processor: Processor,
-    present: NDArray[np.bool_],
-    encodes: NDArray[np.bool_],
-    smoothing: Work | None = None,
-) -> tuple[Costs, Costs, Costs]:
-    """The costs of checking, imputing and classifying, for each row of `present` (set, node).
+class WindowCosts:
+    """The gateway `encodes` the nodes that send it samples."""
 
-    The gateway `encodes` the nodes that send it samples. A set that gets no answer costs nothing.
-    """
-    nodes, size, deciding = (
-        present.shape[1],
-        model.sizes["imputer"],
-        total([model.as_stored(model.classifier.work()), smoothing or Work(0, 0)]),
-    )
-    encoding = [model.encode_work(node) for node in range(nodes)]
-    costs = np.zeros((len(present), 3, 2))
-    for row in np.flatnonzero(model.answers_with(present)):
-        if model.check:
-            costs[row, 0] = processor.cost("check", model.as_stored(model.check.work()))
-        if missing := nodes - (reporting := int(present[row].sum())):
-            filling = model.imputer.work(reporting, missing)
-            filling = model.as_stored(filling) if model.has_int8_imputer else filling
-            costs[row, 1] = processor.cost(f"impute.{model.imputer.name}", filling, size)
-        encoded = [encoding[node] for node in np.flatnonzero(present[row] & encodes)]
-        costs[row, 2] = processor.cost("classify", total([deciding, *encoded]))
-    return Costs(*costs[:, 0].T), Costs(*costs[:, 1].T), Costs(*costs[:, 2].T)
+    def __init__(
+        self,
+        model: Recogniser,
+        processor: Processor,
+        encodes: NDArray[np.bool_],
+        smoothing: Work | None = None,
+    ) -> None:
+        self._model, self._processor = model, processor
+        self._deciding = total([model.as_stored(model.classifier.work()), smoothing or Work(0, 0)])
+        self._encoding = (
+            np.array([model.encode_work(node) for node in range(len(encodes))]) * encodes[:, None]
+        )
+        check = model.check
+        self._checking = processor.cost("check", model.as_stored(check.work())) if check else Cost(0, 0)
+        self._imputer_bytes = model.sizes["imputer"]
+
+    def of(self, present: NDArray[np.bool_]) -> tuple[Costs, Costs, Costs]:
+        """Of checking, imputing and classifying, for each row of (set, node). No answer costs nothing."""
+        costs = np.zeros((len(present), 3, 2))
+        for row in np.flatnonzero(self._model.answers_with(present)):
+            classifying = total([self._deciding, Work(*(present[row] @ self._encoding).tolist())])
+            costs[row] = (
+                self._checking,
+                self._imputing(int(present[row].sum())),
+                self._processor.cost("classify", classifying),
+            )
+        return Costs(*costs[:, 0].T), Costs(*costs[:, 1].T), Costs(*costs[:, 2].T)
+
+    def _imputing(self, reporting: int) -> Cost:
+        model = self._model
+        if not (missing := len(self._encoding) - reporting):
+            return Cost(0, 0)
+        filling = model.imputer.work(reporting, missing)
+        filling = model.as_stored(filling) if model.has_int8_imputer else filling
+        return self._processor.cost(f"impute.{model.imputer.name}", filling, self._imputer_bytes)

@@ -14,7 +14,7 @@ from wearsim.data.omissions import omissions
 from wearsim.data.split import Rows, Split, labelled
 from wearsim.data.subsets import affordable
 from wearsim.hardware.processor import Processor
-from wearsim.recognition.costs import unknown_costs, window_costs
+from wearsim.recognition.costs import WindowCosts, unknown_costs
 from wearsim.recognition.descent import one_thread
 from wearsim.recognition.imputer import Encoded
 from wearsim.recognition.missing import MissingSets
@@ -105,7 +105,7 @@ def assess(scenario: Scenario, model: Recogniser, dataset: Dataset, parts: Split
 
     encodes = np.array([scenario.node(node).placement == "gateway" for node in dataset.nodes])
     processor = Processor(scenario.gateway)
-    check, impute, classify = window_costs(model, processor, masks, encodes)
+    check, impute, classify = WindowCosts(model, processor, encodes).of(masks)
     by_set = pd.DataFrame({"missing": missing, "nodes": [" + ".join(names[~mask]) for mask in masks]})
     by_set[["accuracy", "macro_f1"]] = np.array(scores, dtype=float)
     by_set = by_set.assign(impute_j=impute.joules, classify_j=classify.joules, check_j=check.joules)

@@ -28,6 +28,9 @@ class Encoded:
         return len(self.codes)
 
     def __getitem__(self, rows: Tensor | slice | NDArray[np.int64]) -> "Encoded":
+        if isinstance(rows, np.ndarray):  # several times as fast as indexing
+            places = torch.from_numpy(rows)
+            return Encoded(self.codes.index_select(0, places), self.keys.index_select(0, places))
         return Encoded(self.codes[rows], self.keys[rows])
 
 

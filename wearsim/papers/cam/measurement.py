@@ -12,7 +12,7 @@ from wearsim.errors import InputError
 from wearsim.hardware.processor import Processor
 from wearsim.papers.cam.plan import CAM, Task
 from wearsim.progress import tell
-from wearsim.recognition.costs import window_costs
+from wearsim.recognition.costs import WindowCosts
 from wearsim.recognition.evaluation import MOST_SETS, assess
 from wearsim.recognition.recogniser import Recogniser
 from wearsim.recognition.store import obtain
@@ -105,7 +105,7 @@ def _overhead(scenario: Scenario, model: Recogniser) -> dict[str, float]:
     }
     for profile in PROFILES:
         processor = Processor(load(scenario, {"gateway.hardware": profile}).gateway)
-        _, imputing, _ = window_costs(model, processor, masks, np.ones(masks.shape[1], bool))
+        _, imputing, _ = WindowCosts(model, processor, np.ones(masks.shape[1], bool)).of(masks)
         overhead[energy_column(profile)] = float(imputing.joules.mean())
     return overhead
 

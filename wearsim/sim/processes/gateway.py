@@ -151,9 +151,10 @@ class Gateway(Device):
 
     def install(self, inference: CachedInference) -> None:
         """Windows that close from now on get this model's answers."""
-        self.catch_up()
-        self._use(inference)
-        self.look_again()
+        if inference is not self.inference:
+            self.catch_up()
+            self._use(inference)
+            self.look_again()
 
     def _use(self, inference: CachedInference) -> None:
         self.inference, self.model = inference, inference.model

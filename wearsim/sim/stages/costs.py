@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from wearsim.hardware.battery import nanojoules
 from wearsim.hardware.processor import Processor
 from wearsim.hardware.work import Work
-from wearsim.recognition.costs import window_costs
+from wearsim.recognition.costs import WindowCosts
 from wearsim.recognition.recogniser import Recogniser
 from wearsim.sim.engine.calendar import SECOND
 from wearsim.sim.stages.masks import Integers, Slots, unpack
@@ -20,7 +20,7 @@ class ProcessingCosts:
     def __init__(
         self, model: Recogniser, processor: Processor, encodes: NDArray[np.bool_], smoothing: Work | None
     ) -> None:
-        self._model, self._processor, self._encodes, self._smoothing = model, processor, encodes, smoothing
+        self._model, self._costs = model, WindowCosts(model, processor, encodes, smoothing)
         self._slots, self._known = Slots(), np.empty((5, 0), np.int64)
         # From a set of each size: encoding every node, and the dearest imputation.
         required = sum(1 << node for node in set(model.required))
@@ -42,10 +42,8 @@ class ProcessingCosts:
         return self._known.take(slots, axis=1)
 
     def _work_out(self, masks: Integers) -> Integers:
-        present = unpack(masks, len(self._encodes))
-        check, impute, classify = window_costs(
-            self._model, self._processor, present, self._encodes, self._smoothing
-        )
+        present = unpack(masks, len(self._model.layout.nodes))
+        check, impute, classify = self._costs.of(present)
         deciding = np.maximum(
             np.ceil((check.seconds + classify.seconds) * SECOND), self._model.answers_with(present)
         )
