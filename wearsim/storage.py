@@ -95,6 +95,10 @@ def replacing(path: Path) -> Iterator[Path]:
         (folder / path.name).replace(path)
 
 
+def is_cached(name: str) -> bool:
+    return os.path.isfile(cache_folder() / name)  # noqa: PTH113 - never raises
+
+
 def cached(
     name: str, build: Callable[[], T], save: Callable[[T, Path], None], load: Callable[[Path], T]
 ) -> T:

@@ -43,12 +43,20 @@ def evaluate(
         check(scenario)
         dataset = load_dataset(scenario.data)
     scenarios = [scenario] if wearers is None else _by_wearer(scenario, dataset, wearers)
+    splits = []
+    for own in scenarios:
+        with own.locating():
+            splits.append(checked_data(own, dataset)[1])
+    if len(splits) > 1:
+        from wearsim.studies.training import train_missing
+
+        with scenario.locating():
+            train_missing(scenario.gateway, dataset, splits)
     each = []
-    for number, own in enumerate(scenarios, 1):
+    for number, (own, parts) in enumerate(zip(scenarios, splits, strict=True), 1):
         if len(scenarios) > 1:
             tell(f"Wearer {own.data.wearer}, {number} of {len(scenarios)}")
         with own.locating():
-            _, parts = checked_data(own, dataset)
             each.append(assess(own, model_for(own, dataset, parts), dataset, parts))
     evaluation = Evaluation(**vars(each[0] if len(each) == 1 else pooled(each, scenario.to_yaml())))
     if out is not None:

@@ -8,9 +8,11 @@ from threading import Event
 from typing import Any
 
 from wearsim.api.results import Result
+from wearsim.recognition.store import split_for
 from wearsim.results.folder import claim
 from wearsim.scenario.loader import Source, load
-from wearsim.sim.prepare.setup import prepare
+from wearsim.scenario.schema import Scenario
+from wearsim.sim.prepare.setup import Setup, checked_data, peers_of, prepare, worn_by
 from wearsim.sim.simulation import simulate
 
 
@@ -31,9 +33,20 @@ def run(
     if out is not None:
         claim(Path(out), Result.FILES)
     started = time.perf_counter()
-    setup = prepare(scenario)
+    setup = _prepare_cohort(scenario) if scenario.cohort else prepare(scenario)
     prepare_seconds = time.perf_counter() - started
     result = Result(**vars(simulate(scenario, setup, progress, cancel).record(prepare_seconds)))
     if out is not None:
         result.save(out)
     return result
+
+
+def _prepare_cohort(scenario: Scenario) -> Setup:
+    """Each recorded person has a model of their own, which `prepare` would train one after another."""
+    from wearsim.studies.training import train_missing
+
+    with scenario.locating():
+        dataset, first = checked_data(scenario)
+        peers = [split_for(worn_by(scenario, peer), dataset) for peer in peers_of(scenario, dataset, first)]
+        train_missing(scenario.gateway, dataset, [first, *peers])
+    return prepare(scenario, dataset)

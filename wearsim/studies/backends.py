@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -147,4 +148,5 @@ def choose(jobs: int | None, scheduler: str | None, most_useful: int) -> Backend
     from joblib import cpu_count
 
     jobs = min(jobs or cpu_count(), most_useful)
-    return ProcessBackend(jobs) if jobs > 1 else Backend()
+    # A worker of the user's own pool is a daemon, which may start no processes.
+    return ProcessBackend(jobs) if jobs > 1 and not multiprocessing.current_process().daemon else Backend()

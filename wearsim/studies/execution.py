@@ -4,23 +4,22 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from functools import lru_cache
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from wearsim.data.dataset import Dataset
+from wearsim.data.split import Rows
 from wearsim.errors import InputError
-from wearsim.progress import track
-from wearsim.recognition.store import with_check
-from wearsim.reports.words import counted
+from wearsim.scenario.recognition import Recognition
 from wearsim.sim.prepare.setup import worn_by
-from wearsim.storage import cached
 from wearsim.studies import worker
 from wearsim.studies.backends import Backend
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.dispatch import dispatch
 from wearsim.studies.fingerprints import code_digest
-from wearsim.studies.inputs import Inputs, ModelSource
+from wearsim.studies.inputs import Inputs
 from wearsim.studies.journal import Journal
 from wearsim.studies.pickling import Payload
+from wearsim.studies.training import train_on
 from wearsim.studies.worker import TaskFailure, TaskResult
 
 
@@ -57,39 +56,21 @@ class Executor:
         return self.backend.submit(worker.run, code_digest(), shared, scenarios, seconds, self._setups_kept)
 
     def train(self, runs: list[PlannedRun]) -> None:
-        """Each missing model is one task, and goes into this machine's cache."""
+        """The models of these runs that the cache lacks."""
         groups = [self.inputs.groups[name] for name in {run.group for run in runs}]
         wanted = {key for group in groups for key in (group.model, *group.peer_models)}
-        models = [m for key, m in self.inputs.models.items() if key in wanted and m.entry and not m.is_ready]
-        if not models:
-            return
-        shared = lru_cache(1)(lambda dataset: self.backend.share(Payload(dataset)))
+        models = {
+            model.entry: model
+            for key, model in self.inputs.models.items()
+            if key in wanted and model.entry and not model.is_ready
+        }
 
-        def submit(batch: list[ModelSource]) -> "Future[list[TaskResult]]":
-            scenario = worn_by(self.layout.scenario(batch[0].cell), batch[0].peer)
+        def inputs_of(entry: str) -> tuple[Recognition, Dataset, Rows]:
+            scenario = worn_by(self.layout.scenario(models[entry].cell), models[entry].peer)
             dataset, parts = self.inputs.data_and_split(scenario)
-            return self.backend.submit(
-                worker.train,
-                code_digest(),
-                shared(dataset),
-                parts.train,
-                Payload(with_check(scenario.gateway)),
-            )
+            return scenario.gateway, dataset, parts.train
 
-        trained = (
-            pair for ended in dispatch(self.backend, models, attrgetter("entry"), submit) for pair in ended
-        )
-        for model, result in track(trained, f"Training {counted(len(models), 'model')}", len(models)):
-            if isinstance(result, TaskFailure):
-                source = self.layout.base.source
-                raise self.layout.in_design(
-                    model.cell, InputError(f"{source}: training failed: {result.cause}")
-                )
-            _keep(str(model.entry), result)
-
-
-def _keep(entry: str, content: bytes) -> None:
-    def save(bundle: bytes, path: Path) -> None:
-        path.write_bytes(bundle)
-
-    cached(entry, lambda: content, save, Path.read_bytes)
+        if models and (failed := train_on(self.backend, list(models), inputs_of)):
+            entry, failure = failed
+            error = InputError(f"{self.layout.base.source}: training failed: {failure.cause}")
+            raise self.layout.in_design(models[entry].cell, error)

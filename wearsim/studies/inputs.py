@@ -45,7 +45,7 @@ class ModelSource(NamedTuple):
 
     @property
     def is_ready(self) -> bool:
-        return self.is_given or bool(self.entry and (storage.cache_folder() / self.entry).is_file())
+        return self.is_given or bool(self.entry and storage.is_cached(self.entry))
 
 
 class SetupGroup(NamedTuple):
