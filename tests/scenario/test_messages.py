@@ -10,10 +10,10 @@ import wearsim
 from wearsim.cli.runs import _describe
 from wearsim.hardware import profiles
 from wearsim.hardware.processor import Processor
-from wearsim.scenario.document import from_python, in_python
-from wearsim.scenario.fields import Section
 from wearsim.scenario.problem import Problem
+from wearsim.scenario.section import Section
 from wearsim.scenario.study import Study
+from wearsim.scenario.tree import from_python, in_python
 from wearsim.scenario.validation import validate
 
 FOREIGN = re.compile(

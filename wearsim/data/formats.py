@@ -12,7 +12,8 @@ from wearsim.errors import SettingError, fold, unknown
 from wearsim.scenario import document
 from wearsim.scenario.data import Data
 from wearsim.scenario.exports import SEPARATORS, FormatKeys, Spelling
-from wearsim.scenario.fields import LISTED, Frequency, Name, Names, Section, is_yaml
+from wearsim.scenario.fields import LISTED, Frequency, Name, Names, is_yaml
+from wearsim.scenario.section import Section
 from wearsim.scenario.validation import validate
 from wearsim.storage import BUNDLED
 from wearsim.tables.text import Dialect

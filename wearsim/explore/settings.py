@@ -12,8 +12,8 @@ from wearsim.errors import InputError, fold
 from wearsim.hardware import profiles
 from wearsim.scenario import loader
 from wearsim.scenario.exports import Export
-from wearsim.scenario.fields import Section
 from wearsim.scenario.schema import Scenario
+from wearsim.scenario.section import Section
 from wearsim.studies.ranges import scale_if_any
 
 USUAL = (

@@ -9,9 +9,10 @@ from pydantic import Field, WithJsonSchema, model_validator
 
 from wearsim import units
 from wearsim.errors import fold
-from wearsim.scenario.fields import Count, Delay, Fraction, KeyProblem, Name, Names, Section, default
+from wearsim.scenario.fields import Count, Delay, Fraction, Name, Names
 from wearsim.scenario.learning import Z95
 from wearsim.scenario.recognition import Recognition
+from wearsim.scenario.section import KeyProblem, Section, default
 
 _SCALAR = {"type": ["string", "number"]}
 Value = Annotated[Name, WithJsonSchema(_SCALAR)]

@@ -12,14 +12,12 @@ from wearsim.scenario.fields import (
     File,
     Fraction,
     Frequency,
-    KeyProblem,
     Name,
     NameOrObject,
     Names,
-    Section,
     Whole,
-    default,
 )
+from wearsim.scenario.section import KeyProblem, Section, default
 
 
 class Sensors(Section):

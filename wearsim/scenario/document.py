@@ -1,23 +1,22 @@
-"""YAML as a tree of strings that remember where they were written.
+"""Reading YAML into a tree of strings that remember where they were written.
 
 The schema, not YAML, decides what a value means, so `22:00`, `010` and `off` arrive as typed.
 """
 
-import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from wearsim.errors import InputError, fold
+from wearsim.scenario.tree import MAX_DEPTH, Origin, Text
+from wearsim.scenario.tree import Tree as Tree
+from wearsim.scenario.tree import get as get
 
 MAX_BYTES = 500_000
-MAX_DEPTH = 20
 MAX_VALUES = 50_000  # counted after aliases are expanded
-
-Tree = dict[str, Any]
 
 # By the words in which the parser complains.
 _ADVICE = {
@@ -30,29 +29,6 @@ _ADVICE = {
     "flow node": "a value is missing, or a bracket is not closed",
     "block (mapping|collection)": "this does not line up with its block{since}, or has text after its value",
 }
-
-
-class Origin(NamedTuple):
-    place: str  # "day.yaml:12" or "--set"
-    folder: Path  # what a relative path written there is relative to
-
-
-def in_python() -> Origin:
-    return Origin("Python", Path.cwd())
-
-
-class Text(str):
-    origin: Origin
-
-    @classmethod
-    def at(cls, value: str, origin: Origin) -> "Text":
-        text = cls(value)
-        text.origin = origin
-        return text
-
-
-class Merging(dict[str, Any]):
-    """A mapping that, as the value of a change, merges with what is there and does not replace it."""
 
 
 class _Builder:
@@ -165,20 +141,6 @@ def read(path: Path) -> Tree:
     return tree or {}
 
 
-def from_python(value: Any, origin: Origin) -> Any:
-    """Turn values given in Python into a tree. Objects such as models pass through."""
-    if isinstance(value, Text | Merging):
-        return value
-    if isinstance(value, str | os.PathLike):
-        return Text.at(os.fspath(value), origin)
-    if isinstance(value, Mapping):
-        keys = (from_python(key if isinstance(key, str) else str(key), origin) for key in value)
-        return {key: from_python(item, origin) for key, item in zip(keys, value.values(), strict=True)}
-    if type(value) in (list, tuple):
-        return [from_python(item, origin) for item in value]
-    return value
-
-
 def parse_assignment(assignment: str) -> tuple[Text, Any]:
     """Read the `dotted.key=value` of `--set`."""
     key, equals, value = assignment.partition("=")
@@ -186,70 +148,3 @@ def parse_assignment(assignment: str) -> tuple[Text, Any]:
         raise InputError(f"--set {assignment}: expected dotted.key=value")
     builder = _Builder(value, f"--set {key.strip()}", Path.cwd(), numbered=False)
     return Text.at(key.strip(), Origin("--set", Path.cwd())), builder.document()
-
-
-def find_key(tree: Mapping[str, Any], name: object) -> str | None:
-    wanted = fold(name)
-    return next((key for key in tree if fold(key) == wanted), None)
-
-
-def get(tree: Any, steps: Sequence[str]) -> Any:
-    """The value under these keys, or None."""
-    for step in steps:
-        tree = tree.get(find_key(tree, step)) if isinstance(tree, dict) else None
-    return tree
-
-
-def dotted(changes: Mapping[Any, Any]) -> dict[Any, Any]:
-    """Nested changes as dotted keys, so that they merge as under `extends` and wipe out no neighbours."""
-    flat: dict[Any, Any] = {}
-    for key, value in changes.items():
-        if isinstance(value, dict) and value and not find_key(value, "kind"):
-            flat |= dotted({Text.at(f"{key}.{inner}", inner.origin): item for inner, item in value.items()})
-        else:
-            flat[key] = Merging(value) if isinstance(value, dict) else value
-    return flat
-
-
-def assign(tree: Tree, path: Text, value: Any) -> Tree:
-    """A copy of `tree` with the value at `path` replaced. A number in the key counts a list's items."""
-    steps = path.split(".")
-    if len(steps) > MAX_DEPTH or not all(steps):
-        raise InputError(f"{path.origin.place}: {path[:80]!r} is not a dotted key")
-
-    def descend(branch: Any, depth: int) -> Any:
-        if depth == len(steps):
-            return value
-        step = steps[depth]
-        if isinstance(branch, list):
-            if not (step.isdecimal() and len(step) < 9 and int(step) < len(branch)):
-                raise InputError(
-                    f"{path.origin.place}: {path}: {'.'.join(steps[:depth])} is a list of {len(branch)}, "
-                    f"counted from 0, so it has no item {step!r}"
-                )
-            return [descend(item, depth + 1) if i == int(step) else item for i, item in enumerate(branch)]
-        entries = {
-            fold(key): (key, item) for key, item in (branch if isinstance(branch, dict) else {}).items()
-        }
-        key, old = entries.get(fold(step), (None, None))
-        if key is None or depth == len(steps) - 1:
-            key = Text.at(key or step, path.origin)
-        entries[fold(step)] = key, descend(old, depth + 1)
-        return dict(entries.values())
-
-    assigned: Tree = descend(tree, 0)
-    return assigned
-
-
-def locate(tree: Any, steps: Sequence[str | int]) -> Origin | None:
-    """Where the value at `steps` was written, or failing that its nearest parent."""
-    origin = None
-    for index, step in enumerate(steps):
-        if isinstance(tree, dict) and (key := find_key(tree, step)) is not None:
-            origin, tree = getattr(key, "origin", origin), tree[key]
-        elif "." in str(step):
-            return locate(tree, [*str(step).split("."), *steps[index + 1 :]]) or origin
-        elif isinstance(tree, list) and str(step).isdecimal() and int(step) < len(tree):
-            tree = tree[int(step)]
-            origin = getattr(next(iter(tree), None) if isinstance(tree, dict) else tree, "origin", origin)
-    return origin

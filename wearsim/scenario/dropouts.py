@@ -5,19 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from wearsim.scenario.fields import (
-    AS_ITS_KIND,
-    LISTED,
-    Delay,
-    Duration,
-    File,
-    NameOrObject,
-    Names,
-    Section,
-    by_kind,
-    default,
-)
+from wearsim.scenario.fields import LISTED, Delay, Duration, File, NameOrObject, Names
 from wearsim.scenario.power import Schedule
+from wearsim.scenario.section import AS_ITS_KIND, Section, by_kind, default
 
 
 class DailyDropout(Schedule):

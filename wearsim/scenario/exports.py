@@ -11,16 +11,14 @@ from wearsim.scenario.fields import (
     LISTED,
     LONGEST_TIME,
     File,
-    KeyProblem,
     Name,
     NameOrFile,
     Names,
-    Section,
-    ShortForm,
     Whole,
     measured_in,
     text_type,
 )
+from wearsim.scenario.section import KeyProblem, Section, ShortForm
 
 UNNAMED_SIGNAL = "signal"
 EVERY_FILE = "*"

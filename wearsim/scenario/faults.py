@@ -3,17 +3,8 @@
 from typing import Annotated, Literal
 
 from wearsim.scenario.dropouts import Custom, Dropouts
-from wearsim.scenario.fields import (
-    AS_ITS_KIND,
-    LISTED,
-    Angle,
-    Duration,
-    Name,
-    Number,
-    Section,
-    by_kind,
-    default,
-)
+from wearsim.scenario.fields import LISTED, Angle, Duration, Name, Number
+from wearsim.scenario.section import AS_ITS_KIND, Section, by_kind, default
 
 
 class _Scheduled(Section):

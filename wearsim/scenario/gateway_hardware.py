@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from wearsim.errors import fold, unknown
-from wearsim.scenario.document import Text
 from wearsim.scenario.fields import (
     Count,
     Delay,
@@ -17,13 +16,10 @@ from wearsim.scenario.fields import (
     NameOrFile,
     Names,
     Power,
-    Section,
-    ShapedLike,
-    ShortForm,
     Speed,
-    default,
-    switchable,
 )
+from wearsim.scenario.section import Section, ShapedLike, ShortForm, default, switchable
+from wearsim.scenario.tree import Text
 
 _IMPUTERS = ("cam", "gain", "mean", "zero", "custom")
 OPERATIONS = ("classify", "check", "retrain", "select", *(f"impute.{imputer}" for imputer in _IMPUTERS))

@@ -11,12 +11,10 @@ from wearsim.scenario.fields import (
     Fraction,
     Names,
     Number,
-    Section,
     TimeOfDay,
-    default,
     measured_in,
-    switchable,
 )
+from wearsim.scenario.section import Section, default, switchable
 
 PerDay = Annotated[Number, Field(le=1000)]
 

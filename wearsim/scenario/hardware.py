@@ -18,25 +18,21 @@ from wearsim.scenario.fields import (
     Fraction,
     Frequency,
     Key,
-    KeyProblem,
     Microcoulombs,
     Name,
     NameOrFile,
     Number,
     Power,
-    Section,
-    ShortForm,
     SignalLevel,
     Size,
     Speed,
     ValueSize,
     Voltage,
     Whole,
-    default,
     is_yaml,
     measured_in,
-    switchable,
 )
+from wearsim.scenario.section import KeyProblem, Section, ShortForm, default, switchable
 from wearsim.scenario.sensors import SensorParameters
 from wearsim.units import show
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from wearsim.scenario.fields import (
-    AS_ITS_KIND,
     LISTED,
     Count,
     Days,
@@ -14,17 +13,14 @@ from wearsim.scenario.fields import (
     Duration,
     Fraction,
     Hours,
-    KeyProblem,
     Name,
     NameOrObject,
     Names,
     Number,
-    Section,
     Whole,
-    by_kind,
-    default,
     measured_in,
 )
+from wearsim.scenario.section import AS_ITS_KIND, KeyProblem, Section, by_kind, default
 
 Z95 = 1.6448536269514722  # the standard normal's 95th percentile
 STRATEGIES = ("medoids", "diverse", "entropy", "margin", "committee", "random")

@@ -8,10 +8,10 @@ from typing import Any
 
 from wearsim.errors import InputError, fold, unknown
 from wearsim.scenario import document, overriding
-from wearsim.scenario.document import Text, Tree, in_python
 from wearsim.scenario.overriding import Override
 from wearsim.scenario.schema import Scenario
 from wearsim.scenario.short_forms import Shape
+from wearsim.scenario.tree import Text, Tree, find_key, from_python, get, in_python, locate
 from wearsim.scenario.validation import validate
 from wearsim.storage import BUNDLED
 
@@ -53,22 +53,22 @@ def read_source(
 ) -> tuple[Tree, str]:
     """The tree of a file, a bundled name or a mapping, and its name in messages. A mapping's is `what`."""
     if isinstance(source, Mapping):
-        return _extended(document.from_python(source, in_python()), shape, ()), what
+        return _extended(from_python(source, in_python()), shape, ()), what
     path = find(source)
     return read_tree(path, shape), str(path)
 
 
 def gather(overrides: Mapping[str, Any] | None, assignments: Iterable[str]) -> list[Override]:
     """The overrides from Python and those of `--set`, in the order in which they apply."""
-    given = document.from_python(overrides or {}, in_python()).items()
+    given = from_python(overrides or {}, in_python()).items()
     return overriding.in_order([*given, *map(document.parse_assignment, assignments)])
 
 
 def _extended(given: Tree, shape: Shape, chain: tuple[Path, ...]) -> Tree:
     tree: Tree = shape.expand(given, in_python())
-    if (key := document.find_key(tree, "extends")) is None:
+    if (key := find_key(tree, "extends")) is None:
         return tree
-    origin = document.locate(tree, [key])
+    origin = locate(tree, [key])
     where = f"{origin.place if origin else 'scenario'}: extends"
     if not isinstance(parent := tree.pop(key), str):
         raise InputError(f"{where}: expected one file or bundled name")
@@ -99,7 +99,7 @@ def load(
         )
         name = source.source
     if is_study(tree):
-        command = "optimise" if document.find_key(tree, "choose") else "study"
+        command = "optimise" if find_key(tree, "choose") else "study"
         raise InputError(f"{name}: this is a study, not a scenario; use 'wearsim {command}'")
     for _, group in groupby(changes, lambda change: change[0].count(".")):
         for key, _ in (level := list(group)):
@@ -124,11 +124,11 @@ def _check_expert(tree: Tree, key: Text) -> None:
     """All of an expert's keys have defaults, so a misspelt name would quietly hire another."""
     steps = key.split(".")
     if list(map(fold, steps[:2])) == ["learning", "experts"] and len(steps) > 3:
-        experts = document.get(tree, steps[:2])
-        if isinstance(experts, dict) and experts and document.find_key(experts, steps[2]) is None:
+        experts = get(tree, steps[:2])
+        if isinstance(experts, dict) and experts and find_key(experts, steps[2]) is None:
             hint = f"to add one, set {'.'.join(steps[:3])} to a mapping"
             raise InputError(f"{key.origin.place}: {key}: {unknown('expert', steps[2], experts)} ({hint})")
 
 
 def is_study(tree: Tree) -> bool:
-    return document.find_key(tree, "scenario") is not None
+    return find_key(tree, "scenario") is not None

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from wearsim.errors import fold
-from wearsim.scenario.document import Merging, Text, Tree, assign, find_key, get
 from wearsim.scenario.short_forms import Shape
+from wearsim.scenario.tree import Merging, Text, Tree, assign, find_key, get
 
 Override = tuple[Text, Any]
 

@@ -3,7 +3,8 @@
 from typing import Annotated, Literal
 
 from wearsim.scenario.dropouts import Custom
-from wearsim.scenario.fields import AS_ITS_KIND, Count, Duration, Fraction, Names, Section, by_kind, default
+from wearsim.scenario.fields import Count, Duration, Fraction, Names
+from wearsim.scenario.section import AS_ITS_KIND, Section, by_kind, default
 
 
 class _Sensing(Section):

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from wearsim.scenario import presets
 from wearsim.scenario.fields import (
-    AS_ITS_KIND,
     LISTED,
     Count,
     Current,
@@ -19,14 +18,12 @@ from wearsim.scenario.fields import (
     Name,
     NameOrFile,
     Power,
-    Section,
     Voltage,
-    by_kind,
-    default,
     is_yaml,
     measured_in_either,
 )
 from wearsim.scenario.habits import ChargingHabit
+from wearsim.scenario.section import AS_ITS_KIND, Section, by_kind, default
 from wearsim.units import Amount
 
 Capacity = Annotated[Amount, *measured_in_either(charge=(1e-6, 3.6e5), energy=(1e-6, 3.6e7))]

@@ -5,6 +5,7 @@ from pathlib import Path
 from wearsim.errors import InputError, fold
 from wearsim.scenario import document
 from wearsim.scenario.fields import file_path, is_yaml
+from wearsim.scenario.tree import get
 from wearsim.storage import BUNDLED
 
 
@@ -22,10 +23,8 @@ def has_capacity(path: Path, children: tuple[Path, ...] = ()) -> bool:
         tree = document.read(path)
     except InputError:
         return False
-    groups = document.get(tree, ["figures"])
-    if any(
-        document.get(g, ["values", "capacity"]) for g in (groups if isinstance(groups, list) else [groups])
-    ):
+    groups = get(tree, ["figures"])
+    if any(get(g, ["values", "capacity"]) for g in (groups if isinstance(groups, list) else [groups])):
         return True
-    parent = battery_file(document.get(tree, ["extends"]))
+    parent = battery_file(get(tree, ["extends"]))
     return parent is not None and parent not in children and has_capacity(parent, (*children, path))

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from wearsim.scenario import loader
-from wearsim.scenario.fields import Count, Fraction, Name, Number, Section, Whole, default
+from wearsim.scenario.fields import Count, Fraction, Name, Number, Whole
 from wearsim.scenario.question import MOST_RUNS, Question, Varied, load_question
+from wearsim.scenario.section import Section, default
 
 
 class Objective(Section):

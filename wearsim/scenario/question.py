@@ -7,19 +7,12 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, model_validator
 
 from wearsim.errors import InputError, fold
-from wearsim.scenario import document, loader
-from wearsim.scenario.document import Text, Tree, in_python
-from wearsim.scenario.fields import (
-    Fraction,
-    KeyProblem,
-    Name,
-    Names,
-    Section,
-    ShapedLike,
-    default,
-)
+from wearsim.scenario import loader
+from wearsim.scenario.fields import Fraction, Name, Names
 from wearsim.scenario.schema import Scenario
+from wearsim.scenario.section import KeyProblem, Section, ShapedLike, default
 from wearsim.scenario.short_forms import Shape
+from wearsim.scenario.tree import Text, Tree, assign, find_key, get, in_python
 from wearsim.scenario.validation import place, validate
 
 MOST_RUNS = 200_000
@@ -120,7 +113,7 @@ Q = TypeVar("Q", bound=Question)
 
 def is_problem(tree: Tree) -> bool:
     """Whether it is a file for `wearsim optimise`."""
-    return loader.is_study(tree) and document.find_key(tree, "choose") is not None
+    return loader.is_study(tree) and find_key(tree, "choose") is not None
 
 
 def load_question(
@@ -151,8 +144,8 @@ def _assign(kind: type[Question], tree: Tree, key: Text, value: Any) -> Tree:
     if fold(first) not in kind.model_fields or (fold(first) == "scenario" and rest):
         key = Text.at(f"set.{rest if fold(first) == 'scenario' else key}", key.origin)
     if not (parent := next((p for p in _OF_DOTTED_KEYS if fold(key).startswith(f"{p}.")), None)):
-        return document.assign(tree, key, value)
-    old = document.get(tree, parent.split("."))
+        return assign(tree, key, value)
+    old = get(tree, parent.split("."))
     inner = Text.at(key[len(parent) + 1 :], key.origin)
     entries = {fold(name): (name, item) for name, item in (old if isinstance(old, dict) else {}).items()}
     if parent == "set":  # a whole section also replaces the file's keys inside it
@@ -160,4 +153,4 @@ def _assign(kind: type[Question], tree: Tree, key: Text, value: Any) -> Tree:
         for name in [name for name in inside if name.startswith(f"{fold(inner)}.")]:
             del entries[name]
     entries[fold(inner)] = inner, value
-    return document.assign(tree, Text.at(parent, key.origin), dict(entries.values()))
+    return assign(tree, Text.at(parent, key.origin), dict(entries.values()))

@@ -8,20 +8,8 @@ from pydantic import Field, model_serializer, model_validator
 
 from wearsim import units
 from wearsim.errors import SettingError, fold
-from wearsim.scenario.fields import (
-    Count,
-    File,
-    KeyProblem,
-    Models,
-    NameOrObject,
-    Names,
-    Number,
-    Section,
-    Size,
-    Whole,
-    default,
-    text_type,
-)
+from wearsim.scenario.fields import Count, File, Models, NameOrObject, Names, Number, Size, Whole, text_type
+from wearsim.scenario.section import KeyProblem, Section, default
 
 CLASSIFIERS = ("branched", "cnn", "forest")
 IMPUTERS = ("cam", "gain", "mean", "zero", "none")

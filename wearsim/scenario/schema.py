@@ -12,23 +12,9 @@ from wearsim.errors import InputError, SettingError, fold
 from wearsim.scenario.calendar import DAY
 from wearsim.scenario.cohort import Cohort
 from wearsim.scenario.data import Data
-from wearsim.scenario.document import Tree, get, in_python
 from wearsim.scenario.dropouts import Dropouts, Outage
 from wearsim.scenario.faults import Faults
-from wearsim.scenario.fields import (
-    LISTED,
-    Count,
-    Delay,
-    Duration,
-    KeyProblem,
-    Name,
-    Section,
-    TimeOfDay,
-    Weekday,
-    Whole,
-    default,
-    is_yaml,
-)
+from wearsim.scenario.fields import LISTED, Count, Delay, Duration, Name, TimeOfDay, Weekday, Whole, is_yaml
 from wearsim.scenario.gateway_hardware import GatewayElectronics
 from wearsim.scenario.habits import Habits
 from wearsim.scenario.hardware import Link, NodeElectronics
@@ -37,8 +23,10 @@ from wearsim.scenario.overriding import displaced, merge
 from wearsim.scenario.policies import PolicySettings
 from wearsim.scenario.power import Powered, Schedule
 from wearsim.scenario.recognition import Recognition
+from wearsim.scenario.section import KeyProblem, Section, default
 from wearsim.scenario.short_forms import Shape
 from wearsim.scenario.smoothing import Smoothing
+from wearsim.scenario.tree import Tree, get, in_python
 from wearsim.scenario.validation import place
 from wearsim.scenario.wearer import Change, Routine
 

@@ -10,10 +10,10 @@ from wearsim.scenario.fields import (
     Key,
     Microcoulombs,
     Power,
-    Section,
     Size,
     ValueSize,
 )
+from wearsim.scenario.section import Section
 
 
 class SensorParameters(Section):

@@ -11,8 +11,8 @@ from types import UnionType
 from typing import Annotated, Any, Union, cast, get_args, get_origin
 
 from wearsim.errors import fold
-from wearsim.scenario.document import Origin, from_python
-from wearsim.scenario.fields import Section, ShapedLike, ShortForm, with_kind
+from wearsim.scenario.section import Section, ShapedLike, ShortForm, with_kind
+from wearsim.scenario.tree import Origin, from_python
 
 
 @dataclass(frozen=True)

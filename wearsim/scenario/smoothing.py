@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from wearsim.scenario.fields import AS_ITS_KIND, Count, Duration, Section, by_kind, default
+from wearsim.scenario.fields import Count, Duration
+from wearsim.scenario.section import AS_ITS_KIND, Section, by_kind, default
 
 
 class NoSmoothing(Section):

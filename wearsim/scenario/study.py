@@ -7,18 +7,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from wearsim.errors import fold
 from wearsim.scenario import loader
-from wearsim.scenario.fields import (
-    LISTED,
-    Count,
-    Fraction,
-    KeyProblem,
-    Name,
-    Names,
-    Section,
-    Whole,
-    default,
-)
+from wearsim.scenario.fields import LISTED, Count, Fraction, Name, Names, Whole
 from wearsim.scenario.question import Changes, Question, Varied, load_question
+from wearsim.scenario.section import KeyProblem, Section, default
 
 
 def _directions(given: Any) -> Any:

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from wearsim.errors import InputError
-from wearsim.scenario.document import Tree, get, locate
-from wearsim.scenario.fields import KeyProblem, Refused, Section
+from wearsim.scenario.section import KeyProblem, Refused, Section
+from wearsim.scenario.tree import Tree, get, locate
 from wearsim.units import show_fraction
 
 S = TypeVar("S", bound=Section)

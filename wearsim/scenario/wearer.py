@@ -4,19 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from wearsim.scenario.fields import (
-    LISTED,
-    Angle,
-    Delay,
-    Duration,
-    KeyProblem,
-    Name,
-    Names,
-    Number,
-    Section,
-    default,
-)
+from wearsim.scenario.fields import LISTED, Angle, Delay, Duration, Name, Names, Number
 from wearsim.scenario.power import Schedule
+from wearsim.scenario.section import KeyProblem, Section, default
 
 
 def _some_weight(weights: dict[str, float]) -> dict[str, float]:

@@ -19,9 +19,9 @@ from wearsim.errors import InputError, SettingError, fold, position, unknown
 from wearsim.hardware.processor import Processor
 from wearsim.recognition.own.wearers import check_across_wearers
 from wearsim.scenario import loader
-from wearsim.scenario.document import Origin, Text, locate
 from wearsim.scenario.schema import Scenario
 from wearsim.scenario.study import Study
+from wearsim.scenario.tree import Origin, Text, locate
 from wearsim.seeds import stream
 from wearsim.sim.prepare.checks import GATEWAY, check
 from wearsim.studies.factors import VARIANT, Changes, factors_of, label

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wearsim.errors import InputError
-from wearsim.scenario.document import Text, dotted, from_python
 from wearsim.scenario.question import MOST_RUNS, Varied
 from wearsim.scenario.study import Sample, Sensitivity, Study
+from wearsim.scenario.tree import Text, dotted, from_python
 from wearsim.studies.ranges import Range
 
 VARIANT = "variant"

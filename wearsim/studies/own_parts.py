@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from wearsim.scenario import document
-from wearsim.scenario.fields import Section, is_yaml
+from wearsim.scenario.fields import is_yaml
+from wearsim.scenario.section import Section
+from wearsim.scenario.tree import find_key
 
 T = TypeVar("T")
 
@@ -38,7 +40,7 @@ def enclose(path: Path, files: dict[str, bytes]) -> str:
     content = path.read_bytes()
     if is_yaml(path.name):
         tree = document.read(path)
-        parent = tree.get(key := document.find_key(tree, "extends") or "")
+        parent = tree.get(key := find_key(tree, "extends") or "")
         if isinstance(parent, str) and is_yaml(parent):
             tree[key] = f"../{enclose(path.parent / Path(parent).expanduser(), files)}"
             content = json.dumps(tree, ensure_ascii=False).encode()

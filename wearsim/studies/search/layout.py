@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from wearsim.errors import fold
-from wearsim.scenario.document import Text
 from wearsim.scenario.problem import Problem
 from wearsim.scenario.schema import Scenario
 from wearsim.scenario.study import Study
+from wearsim.scenario.tree import Text
 from wearsim.studies.design import WEARER, DesignBlock, StudyLayout
 from wearsim.studies.factors import key_mistake
 from wearsim.studies.search.space import Design, Space

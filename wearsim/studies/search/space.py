@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wearsim.errors import SettingError, fold, position
-from wearsim.scenario.document import Text
 from wearsim.scenario.question import Varied
+from wearsim.scenario.tree import Text
 from wearsim.studies.factors import Changes, in_lockstep, key_mistake, values_of
 from wearsim.studies.ranges import Range, Scale, in_unit, scale_if_any
 
