@@ -96,8 +96,8 @@ def test_an_on_demand_expert_is_trusted_on_what_it_knows_and_rightly():
     features = np.eye(6)[truth] + np.random.default_rng(0).normal(0, 0.25, (len(truth), 6))
     training = TrainingCases.halving(np.arange(1200), truth)
     sensor = Sensor("shoe", 0, features, training, on_demand_shares([0], 6), 0, on_demand=True)
-    labels, doubts = np.array([sensor.answer(case) for case in range(1200, 1800)]).T
-    sure = doubts <= 0.2
+    labels, uncertainties = np.array([sensor.answer(case) for case in range(1200, 1800)]).T
+    sure = uncertainties <= 0.2
     assert sensor.uncertainty[0] > 0.2
     assert sure[truth[1200:] == 0].mean() > 0.4
     assert (labels == truth[1200:])[sure].mean() >= 0.8

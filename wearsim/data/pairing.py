@@ -106,16 +106,16 @@ def _likelihood(
     stems = {_RATE_OR_SERIAL.sub("", _STAMP.sub("", each.name)) for each in (one, other)}
     folders = {each.name.rpartition("/")[0] for each in (one, other)}
     overlaps = _overlap(a, b) >= _LEAST_OVERLAP
-    doubts = len(stems) > 1, len(folders) > 1, not (overlaps or by_start)
+    mismatches = len(stems) > 1, len(folders) > 1, not (overlaps or by_start)
     is_dated = a.clock.is_dated and b.clock.is_dated
     if is_dated and overlaps:
-        return doubts, abs(a.start - b.start)
+        return mismatches, abs(a.start - b.start)
     if len(stems) > 1 and not is_loose:
         return None
     if one.stamp and other.stamp:
         reach = max(_STARTED_TOGETHER, min(a.end - a.start, b.end - b.start) / 2)
-        return (doubts, apart) if (apart := abs(one.stamp - other.stamp)) <= reach else None
-    return None if is_dated and not by_start else (doubts, None)
+        return (mismatches, apart) if (apart := abs(one.stamp - other.stamp)) <= reach else None
+    return None if is_dated and not by_start else (mismatches, None)
 
 
 def _paired(named: list[_Named], is_loose: bool, by_start: bool) -> list[list[Piece]]:
@@ -131,10 +131,13 @@ def _paired(named: list[_Named], is_loose: bool, by_start: bool) -> list[list[Pi
                 links.append((found[0], found[1] or 0, found[1] is None, i, j))
                 rivals.update([(i, other.channels, found[0]), (j, one.channels, found[0])])
     sets = {index: {index} for index in range(len(named))}
-    for doubts, _, is_blind, i, j in sorted(links):
+    for mismatches, _, is_blind, i, j in sorted(links):
         if any(named[a].channels & named[b].channels for a in sets[i] for b in sets[j]):
             continue
-        if is_blind and max(rivals[i, named[j].channels, doubts], rivals[j, named[i].channels, doubts]) > 1:
+        if (
+            is_blind
+            and max(rivals[i, named[j].channels, mismatches], rivals[j, named[i].channels, mismatches]) > 1
+        ):
             raise InputError(
                 f"{named[i].pieces[0].file}: nothing tells whether it was recorded with {named[j].pieces[0].file} "
                 "or with another file; put {recording} in data.files"

@@ -87,7 +87,7 @@ def assess(scenario: Scenario, model: Recogniser, dataset: Dataset, parts: Split
     )
     (blocks, truths), groups_of = np.unique([blocks, labels], axis=1, return_inverse=True)
     # By the number missing, a block's windows of one activity, and the answer. The last is for none.
-    tallies = np.zeros((sets.most + 1, len(blocks), classes + 1), np.int64)
+    by_block = np.zeros((sets.most + 1, len(blocks), classes + 1), np.int64)
     confusions = np.zeros((sets.most + 1, classes, classes), np.int64)
     scores = []
     with one_thread():
@@ -98,10 +98,10 @@ def assess(scenario: Scenario, model: Recogniser, dataset: Dataset, parts: Split
             if len(answered := np.flatnonzero(model.answers_with(present))):
                 predicted = _answers(model, windows[answered], torch.from_numpy(present[answered]))
                 np.add.at(confusion, (labels[answered], predicted), 1)
-                np.add.at(tallies[size], (groups_of.ravel()[answered], predicted), 1)
+                np.add.at(by_block[size], (groups_of.ravel()[answered], predicted), 1)
             confusions[size] += confusion
             scores.append((ratio(np.trace(confusion), confusion.sum()), macro_f1(confusion)))
-    ranges = [intervals(tally, blocks, truths) for tally in tallies]
+    ranges = [intervals(counts, blocks, truths) for counts in by_block]
 
     encodes = np.array([scenario.node(node).placement == "gateway" for node in dataset.nodes])
     processor = Processor(scenario.gateway)

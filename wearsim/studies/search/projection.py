@@ -14,7 +14,7 @@ from wearsim.results.statistics import Floats
 from wearsim.studies.criteria import Criterion
 
 _REFERENCES = 8
-_BENEFIT_OF_DOUBT = 0.98
+_CONFIDENCE = 0.98
 _TINY, _HUGE = 1e-6, 1e15
 
 
@@ -49,9 +49,9 @@ def project(
         freedom += (len(centred) - 1) * (total - 1)
     own = warp(criterion, seen) - effects[:count]
     likely = own.mean() + effects[count:]
-    doubt = _HUGE
+    margin = _HUGE
     if freedom:
         spread = math.sqrt(max((squares + count * own.var()) / freedom, own.var()))
         unseen = 1 / (shape[0] if criterion.wearers else total - count)
-        doubt = float(stdtrit(freedom, _BENEFIT_OF_DOUBT)) * spread * math.sqrt(1 / count + unseen)
-    return level(_unwarp(criterion, likely)), level(_unwarp(criterion, likely + criterion.sign * doubt))
+        margin = float(stdtrit(freedom, _CONFIDENCE)) * spread * math.sqrt(1 / count + unseen)
+    return level(_unwarp(criterion, likely)), level(_unwarp(criterion, likely + criterion.sign * margin))
