@@ -11,6 +11,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from typer.testing import CliRunner
 
 import wearsim
@@ -58,7 +59,6 @@ def test_a_plot_follows_the_users_style_and_leaves_it_alone(eventful, legible):
         "font.family": "serif",
         "axes.prop_cycle": mpl.cycler(color=["#112233", "#445566"]),
         "axes.formatter.use_mathtext": True,
-        "text.usetex": True,
     }
     before = mpl.rcParams.copy()
     with mpl.rc_context(style):
@@ -76,6 +76,28 @@ def test_a_plot_follows_the_users_style_and_leaves_it_alone(eventful, legible):
             expected[2].lower(),
         )
     assert figure.axes[0].get_yticklabels()[0].get_parse_math()
+
+
+def test_under_usetex_names_are_escaped_and_the_users_own_tex_is_not(eventful, renamed):
+    result, escaped = renamed(eventful, {"torso": r"\bye_5%"}), r"\textbackslash{}bye\_5\%"
+    with mpl.rc_context({"text.usetex": True}):
+        figure = result.plot(panel="missing")
+        (axes,) = figure.axes
+        assert escaped in [label.get_text() for label in axes.get_yticklabels()]
+        assert all(text.get_usetex() for text in figure.findobj(Text))
+        assert axes.get_title("left") == r"\textbf{Missing, and why}"
+
+        own = (axes := Figure().subplots()).text(0, 0, r"$\alpha$")
+        result.plot(panel="batteries", ax=axes)
+        assert escaped in axes.get_legend_handles_labels()[1]
+        assert (own.get_text(), axes.get_ylabel()) == (r"$\alpha$", r"Charge (\%)")
+
+
+def test_the_command_says_when_tex_fails(tmp_path):
+    (style := tmp_path / "mine.mplstyle").write_text("text.usetex: True\ntext.latex.preamble: \\nonsense")
+    with pytest.raises(wearsim.InputError, match=r"TeX failed: (Undefined control|.*could not be found)"):
+        command("plot", STORED / "evaluation", "--style", style, "--out", tmp_path / "a.pdf")
+    assert not (tmp_path / "a.pdf").exists()
 
 
 def test_a_saved_report_ignores_the_users_style(evaluation, tmp_path):

@@ -42,7 +42,7 @@ Style = Annotated[
 
 @contextmanager
 def user_style(name: str | None) -> Iterator[None]:
-    from matplotlib import rc_context, style
+    from matplotlib import rc_context, rcParams, style
 
     # matplotlib would also fetch an address.
     if name and name not in (known := ["default", *style.available]) and not Path(name).is_file():
@@ -52,7 +52,14 @@ def user_style(name: str | None) -> Iterator[None]:
             style.use(name or [])
         except (OSError, UnicodeError):
             raise InputError(f"{name}: cannot be read as a matplotlib style") from None
-        yield
+        try:
+            yield
+        except RuntimeError as error:
+            if not rcParams["text.usetex"]:
+                raise
+            lines = str(error).splitlines()  # with all of TeX's log, in which "!" marks an error
+            cause = next((line[2:] for line in lines if line.startswith("! ")), lines[0])
+            raise InputError(f"your style has text.usetex, and TeX failed: {cause}") from None
 
 
 @contextmanager

@@ -14,12 +14,12 @@ _LATEX = str.maketrans(
         "<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}",
         "[": "{[}", "*": "{*}",  # at the start of a row, they would belong to the line break before it
         "±": r"$\pm$", "−": "$-$", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$",
-        "µ": r"\textmu{}", "μ": r"\textmu{}", "…": r"\dots{}",
+        "µ": r"\textmu{}", "μ": r"\textmu{}", "…": r"\dots{}", "Δ": r"$\Delta$",
     }
 )  # fmt: skip
 
 
-def _latex(text: str) -> str:
+def latex(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", text.translate(_LATEX))  # a pair would join into one sign
 
 
@@ -40,7 +40,7 @@ class ResultTable:
 
     def to_latex(self) -> str:
         """A `tabular`, which needs the package booktabs."""
-        headers, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in self._texts())
+        headers, *rows = (" & ".join(map(latex, row)) + r" \\" for row in self._texts())
         columns = "".join("r" if is_numeric else "l" for is_numeric in self._content.numeric)
         lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", headers, r"\midrule", *rows, r"\bottomrule"]
         return "\n".join([*lines, r"\end{tabular}", ""])

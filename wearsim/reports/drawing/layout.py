@@ -20,7 +20,9 @@ from matplotlib.transforms import ScaledTranslation
 from wearsim.reports.drawing import keys
 from wearsim.reports.drawing.chart import ROW, Chart, Entries, Panel
 from wearsim.reports.drawing.style import StyledFigure, is_set, points, scaled, styled, themed
+from wearsim.reports.drawing.tex import typeset
 from wearsim.reports.drawing.text import LITERAL, size_of, wrapped
+from wearsim.reports.markup import latex
 from wearsim.reports.palette import MUTED
 
 _PAGE = 7.9  # inches, as are all lengths here
@@ -65,19 +67,25 @@ def on_figure(chart: Chart, width: float | None = None, title: bool = True) -> F
         figure.set_figheight(height)
         engine.set(rect=(0, 0, 1, 1 - heading / height))
         _set_heights(cells, heights)  # the layout must start from the ticks that it will end with
+    if mpl.rcParams["text.usetex"]:
+        typeset(figure)
     return figure
 
 
 def on_axes(panel: Panel, axes: Axes, title: bool = True) -> None:
+    is_tex = mpl.rcParams["text.usetex"]
+    users_own = [*axes.texts, axes.xaxis.get_major_formatter(), axes.yaxis.get_major_formatter()]
     with styled(own_figure=False):
         entries = _draw(panel, axes)
         for handle, label in entries:  # for a key that the user makes, with lines of their own
-            handle.set_label(label.replace("$", r"\$"))
+            handle.set_label(latex(label) if is_tex else label.replace("$", r"\$"))
         if entries and isinstance(entries[0][0], AxesImage):
             keys.colour_bar(axes, *entries.pop())
         elif entries and not panel.is_full and keys.within(axes, entries):
             entries = []
         _finish(panel, axes, entries, title)
+    if is_tex:
+        typeset(axes, users_own)
 
 
 def _places(chart: Chart, width: float) -> Iterator[tuple[tuple[int, int], Panel]]:

@@ -97,8 +97,9 @@ def _applied(settings: Mapping[Any, Any]) -> Iterator[None]:
 
 
 def styled(own_figure: bool = True) -> AbstractContextManager[None]:
-    """A user's axes have their look already. TeX is never used, as it would read names as commands."""
-    fonts = {"font.family": [*_SETTINGS["font.family"], *_wider_font()], "text.usetex": False}
+    """A user's axes have their look already. TeX would read names as commands, so it waits for `typeset`."""
+    wider = [] if _SETTINGS["text.usetex"] else _wider_font()  # TeX heeds a family only if it stands alone
+    fonts = {"font.family": [*_SETTINGS["font.family"], *wider], "text.usetex": False}
     return _applied(fonts | (_own_look() if own_figure else {}))
 
 
