@@ -45,6 +45,14 @@ def test_a_bare_file_is_described_and_its_block_reads_it(tmp_path):
     assert max(map(abs, panel.get_ylim())) < 2
 
 
+def test_a_plot_does_not_replace_a_file_of_the_users(tmp_path):
+    FRAME.to_csv(tmp_path / "walk.csv", index=False)
+    (photo := tmp_path / "photo.png").write_text("mine")
+    with pytest.raises(InputError, match="will not be replaced"):
+        info(tmp_path / "walk.csv", "--plot", photo)
+    assert photo.read_text() == "mine"
+
+
 def test_a_device_is_recognised(tmp_path):
     (tmp_path / "ACC.csv").write_text(
         "1741773600.000000, " * 2 + "1741773600.000000\n32.0, 32.0, 32.0\n" + "0,64,1\n" * 64

@@ -39,8 +39,10 @@ def info(
     from wearsim.data.sources import load_dataset
     from wearsim.scenario import loader
 
-    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"{plot}: the name of a plot must end in .png, .svg or .pdf")
+    if plot:
+        from wearsim.reports.images import kind_of
+
+        kind_of(plot)
     if not plot and (panel or columns or width or style or not title):
         raise InputError("--panel, --columns, --width, --no-title and --style go with --plot")
     changes, block = assignments or [], None
@@ -71,11 +73,10 @@ def info(
     typer.echo("\n\n".join(filter(None, [describe(dataset), block])))
     if plot:
         from wearsim.api import plots
-        from wearsim.reports.images import save
-        from wearsim.storage import replacing
+        from wearsim.reports.images import save_plot
 
-        with user_style(style), replacing(plot) as scratch:
-            save(plots.plot(dataset, panel=panel, columns=columns, width=width, title=title), scratch)
+        with user_style(style):
+            save_plot(plots.plot(dataset, panel=panel, columns=columns, width=width, title=title), plot)
         typer.echo(f"\nWrote {plot}")
 
 

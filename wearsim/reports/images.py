@@ -57,7 +57,7 @@ def save_plot(figure: Figure, path: Path) -> None:
     if (path.exists() or path.is_symlink()) and not (
         path.is_file() and note.is_file() and note.read_text() == file_digest(path)
     ):
-        raise InputError(f"{path}: not drawn by 'wearsim plot', or edited since, so it will not be replaced")
+        raise InputError(f"{path}: not drawn by wearsim, or edited since, so it will not be replaced")
     kind_of(path)  # here, so that a refusal names the user's file and not the scratch one
     with replacing(path) as scratch:
         save(figure, scratch)
