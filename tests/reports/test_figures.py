@@ -157,6 +157,12 @@ def test_the_command_draws_all_of_an_evaluation_in_a_style(tmp_path):
         command("plot", STORED / "run", STORED / "evaluation")
 
 
+def test_results_together_offer_only_the_plots_that_each_has():
+    assert command("plot", STORED / "run", STORED / "study", "--list") == "qos: all\n"
+    with pytest.raises(wearsim.InputError, match="needs experts in every result"):
+        wearsim.plot([STORED / "run", STORED / "study"], "learning")
+
+
 def test_evaluations_share_a_plot_under_the_names_given(evaluation):
     (axes,) = wearsim.plot({"mine": evaluation, "stored": STORED / "evaluation"}).axes
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["mine", "stored"]

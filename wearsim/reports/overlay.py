@@ -28,7 +28,14 @@ def charts(named: Mapping[str, object], designs: Sequence[int]) -> Charts:
         raise InputError(
             "runs and studies can share a plot, and so can evaluations; plot the others one by one"
         )
-    return {kind: partial(_chart, simulated, designs, LEARNING.get(kind)) for kind in ("qos", *LEARNING)}
+    kinds = ("qos", *LEARNING) if all(map(_has_experts, simulated.values())) else ("qos",)
+    return {kind: partial(_chart, simulated, designs, LEARNING.get(kind)) for kind in kinds}
+
+
+def _has_experts(result: Record | Findings) -> bool:
+    if isinstance(result, Findings):
+        return result.learning is not None
+    return bool(result.summary["queries"]["experts"])
 
 
 def _subject(named: Mapping[str, Record | Findings | Assessment]) -> str:
@@ -45,8 +52,6 @@ def _chart(named: Mapping[str, Record | Findings], designs: Sequence[int], again
     lines = list[Line]()
     for name, result in named.items():
         if isinstance(result, Record):
-            if against and not result.summary["queries"]["experts"]:
-                raise InputError(f"{name}: has no learning curve, as it has no experts")
             lines.append(run.learning_line(result, against, name) if against else run.qos_line(result, name))
             continue
         stored = study.learning_lines(result, against) if against else study.qos_lines(result)

@@ -53,8 +53,8 @@ def chosen(what: str, kind: str | None, offered: Mapping[str, T]) -> T:
         return by_kind[fold(kind)]
     if what == "plot" and fold(kind) in ("learning", "learning_cost"):
         raise InputError(
-            "this result has no learning curve, which needs experts (a study without learning.csv must be run "
-            f"again); choose from {', '.join(offered)}"
+            "a learning curve needs experts in every result that is drawn (a study without learning.csv must be "
+            f"run again); choose from {', '.join(offered)}"
         )
     raise InputError(unknown(what, kind, offered))
 
