@@ -106,6 +106,11 @@ def test_the_evaluation_report_gives_its_figures(evaluation, report, legible, tm
     assert any("synthetic" in text for text in legible(evaluation.plot()))
 
 
+def test_an_evaluation_says_that_a_node_was_faulty(small, report):
+    faulty = wearsim.evaluate(small({"nodes.torso.faults": ["stuck"]}))
+    assert "Faults in every window: torso: stuck." in report(faulty).text
+
+
 def test_an_evaluation_with_no_imputer_shows_no_accuracy(small, report, legible):
     evaluation = wearsim.evaluate(small({"gateway.imputer": "none"}))
     assert report(evaluation).rows("by-missing")[1]["Mean accuracy"] == words.NONE

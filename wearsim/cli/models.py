@@ -40,12 +40,10 @@ def evaluate(
         for row in evaluation.by_missing.to_dict("records")
     ]
     print(f"{evaluation.summary['windows']:,} windows; {words.subject(evaluation.summary)}")
-    if faults := evaluation.summary["faults"]:
-        print(f"Faults in every window: {'; '.join(faults)}")
     sizes = (f"{part} {words.scaled(model[f'{part}_bytes'], 'B')}" for part in ("classifier", "imputer"))
     print(f"Size: {', '.join(sizes)}\n")
     print(text_table([_HEADERS, *rows]))
-    for caution in words.cautions(evaluation.summary):
+    for caution in words.evaluation_cautions(evaluation.summary):
         print(caution)
     print(f"\nReport: {out / 'report.html'}")
 

@@ -88,6 +88,11 @@ def cautions(summary: Mapping[str, Any]) -> list[str]:
     return notes
 
 
+def evaluation_cautions(summary: Mapping[str, Any]) -> list[str]:
+    faults = summary.get("faults", ())
+    return [f"Faults in every window: {'; '.join(faults)}."] * bool(faults) + cautions(summary)
+
+
 def recovery(change: Mapping[str, Any]) -> str:
     if change["recovery_s"] is None:
         return f"not recovered, at {percent(change['accuracy_final'])} in the end"

@@ -30,7 +30,10 @@ def overview(assessment: Assessment) -> Overview:
     findings = [f"{tile.name}: {tile.value}, {tile.meaning}." for tile in tiles[1:]]
     name = f"{summary['model']['classifier']} with {summary['model']['imputer']}"
     return Overview(
-        name, f"{summary['windows']:,} windows; {words.subject(summary)}", words.cautions(summary), findings
+        name,
+        f"{summary['windows']:,} windows; {words.subject(summary)}",
+        words.evaluation_cautions(summary),
+        findings,
     )
 
 
@@ -47,7 +50,7 @@ def write_report(assessment: Assessment, folder: Path) -> None:
         summary=summary,
         plots=published(charts(assessment), folder),
         headlines=_headlines(summary, assessment.by_set),
-        cautions=words.cautions(summary),
+        cautions=words.evaluation_cautions(summary),
         **main_tables(assessment),
     )
 
