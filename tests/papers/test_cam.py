@@ -27,7 +27,7 @@ def saved(tiny, tmp_path_factory):
         return wearsim.reproduce("cam", data=tiny, seeds=2, out=folder), folder
 
 
-def test_the_folder_has_every_figure_and_names_the_absent_data(saved):
+def test_the_folder_has_every_figure_and_names_the_data_that_was_not_run(saved):
     result, folder = saved
     assert {path.name for path in folder.glob("[!.]*")} == {*reproduce.FILES, *reproduction.FILES}
     page = (folder / "report.html").read_text(encoding="utf-8")
@@ -35,7 +35,7 @@ def test_the_folder_has_every_figure_and_names_the_absent_data(saved):
     assert 'id="ablation-small"' in page
     last = result.claims.iloc[-1]
     assert last["verdict"] == "not run"
-    assert all(name in last["ours"] for name in plan.DATA_SETS)
+    assert [name for name in plan.DATA_SETS if name not in last["ours"]] == ["dsads"]  # not the paper's
 
 
 def test_every_model_meets_every_set_with_every_seed(saved):
@@ -82,7 +82,6 @@ def test_a_verdict_names_the_data_sets_that_miss(saved):
 def test_each_data_set_has_the_papers_setting(monkeypatch):
     monkeypatch.setattr(plan.download, "find", lambda name: name != "shoaib")
     scenarios = {task.name: load({}, task.keys) for task in plan.tasks([])}
-    assert plan.absent() == ["shoaib"]
     assert {name for name, scenario in scenarios.items() if scenario.data.split != "random"} == {"dsads"}
     assert scenarios["wesad"].gateway.always_available == ("temp",)
     assert "shoaib" not in scenarios

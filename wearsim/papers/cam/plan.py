@@ -67,10 +67,6 @@ class Task(NamedTuple):
     models: dict[str, Keys]
 
 
-def absent() -> list[str]:
-    return [name for name in DATA_SETS if not download.find(name)]
-
-
 def tasks(data: Sequence[str | Dataset]) -> list[Task]:
     """By default every data set that is present. The ablation is run on DSADS, and on a user's own data."""
     chosen = list(data) or [name for name in DATA_SETS if download.find(name)]

@@ -6,11 +6,12 @@ import pandas as pd
 
 from wearsim.papers.cam.exhibits import exhibits
 from wearsim.papers.cam.measurement import Accuracies, measure
-from wearsim.papers.cam.plan import Task, absent
+from wearsim.papers.cam.plan import DATA_SETS, Task
 from wearsim.papers.cam.verdicts import verdicts
 from wearsim.papers.claims import NOT_RUN, Claim
 from wearsim.papers.reproduction import Reproduction
 from wearsim.reports.paper.report import Paper
+from wearsim.reports.words import counted
 
 _TABLES = ("by_missing", "by_set", "overhead", "confusion")
 FILES = (*(f"{table}.csv" for table in _TABLES), "figure-1.png", "figure-3.png", "figure-4.png")
@@ -20,11 +21,13 @@ _SPLITS = {"random": "60% of the cases train", "time": "the first 60% of each re
 def reproduce(tasks: Sequence[Task], seeds: int) -> Reproduction:
     measured = measure(tasks, seeds)
     claims = list(verdicts(measured))
-    if lacking := absent():
+    if lacking := [
+        name for name in DATA_SETS if name not in (*measured.about, "dsads")
+    ]:  # which the paper lacks
         statement = "The claims hold on each of the paper's data sets"
-        claims.append(Claim("Section 5.1", statement, f"not on this machine: {', '.join(lacking)}", NOT_RUN))
+        claims.append(Claim("Section 5.1", statement, f"not run on {', '.join(lacking)}", NOT_RUN))
     synthetic = any(data["synthetic"] for data in measured.about.values())
-    over_seeds = f"{seeds} training seed{'s' * (seeds > 1)}"
+    over_seeds = counted(seeds, "training seed")
     paper = Paper(
         "CAM, reproduced",
         "Hussein, Belkhouja, Bhat and Doppa, IJCAI 2024, doi:10.24963/ijcai.2024/807",
