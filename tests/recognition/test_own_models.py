@@ -333,3 +333,8 @@ def test_the_bundled_example_trains_its_networks_and_plots_them():
     evaluations = {name: evaluate(example["MODELS"][name], training__epochs=4) for name in names}
     assert all(each.summary["accuracy"] > 0.2 for each in evaluations.values())
     assert example["plot"](evaluations).axes[0].get_legend_handles_labels()[1] == names
+
+
+def test_an_empty_list_of_wearers_is_refused():
+    with pytest.raises(wearsim.InputError, match="name at least one"):
+        wearsim.evaluate(scenario(), wearers=[])

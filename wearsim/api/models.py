@@ -72,7 +72,9 @@ def _by_wearer(scenario: Scenario, dataset: Dataset, wearers: str | Sequence[str
             dict.fromkeys(subjects[position(name, subjects, "subject", "wearers")] for name in named)
         )
     if not subjects:
-        raise InputError(f"wearers: needs subjects, and {dataset.name} has {len(dataset.subjects)}")
+        raise InputError(
+            f"wearers: {dataset.name} names no subjects" if named else "wearers: name at least one"
+        )
     with scenario.locating():
         if len(subjects) > 1:
             check_across_wearers(scenario.gateway)

@@ -101,7 +101,7 @@ def assess(scenario: Scenario, model: Recogniser, dataset: Dataset, parts: Split
                 np.add.at(by_block[size], (groups_of.ravel()[answered], predicted), 1)
             confusions[size] += confusion
             scores.append((ratio(np.trace(confusion), confusion.sum()), macro_f1(confusion)))
-    ranges = [intervals(counts, blocks, truths) for counts in by_block]
+    ranges = [intervals(each, blocks, truths) for each in by_block]
 
     encodes = np.array([scenario.node(node).placement == "gateway" for node in dataset.nodes])
     processor = Processor(scenario.gateway)

@@ -120,7 +120,7 @@ def load_question(
     kind: type[Q], source: loader.Source, overrides: Mapping[str, Any] | None, assignments: Iterable[str]
 ) -> Q:
     shape, is_search = Shape((kind,)), "choose" in kind.model_fields
-    what, example = ("problem", "choose") if is_search else ("study", "vary")
+    what, example = ("search", "choose") if is_search else ("study", "vary")
     if isinstance(source, Scenario):
         raise InputError(
             f"this is a scenario; a {what} is a mapping such as {{'scenario': it, '{example}': {{...}}}}"

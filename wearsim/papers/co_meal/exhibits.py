@@ -72,7 +72,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame], subtitle: str) -> Iterator[Exhi
         _by_variant(counts, "On-demand experts"),
         _by_wearer(counts),
     )
-    panel = tables["collaboration"]
+    together = tables["collaboration"]
     measures = {
         HUMAN: _HUMAN,
         "imperfect": "Queries to imperfect experts",
@@ -85,8 +85,8 @@ def exhibits(tables: Mapping[str, pd.DataFrame], subtitle: str) -> Iterator[Exhi
         "All three kinds of expert label 20% of the pool. Under CAL the experts that are classifiers retrain on "
         "every label bought; under NCAL they do not. The dashed line is CAL with imperfect experts that have "
         "seen only 5% of their examples, the paper's starting point. The table has the means at the end.",
-        [_curve(panel, column, label) for column, label in measures.items()],
-        _totals(panel),
+        [_curve(together, column, label) for column, label in measures.items()],
+        _totals(together),
     )
 
 

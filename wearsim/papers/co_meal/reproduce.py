@@ -11,7 +11,7 @@ from wearsim.papers.co_meal.verdicts import verdicts
 from wearsim.papers.reproduction import Reproduction
 from wearsim.progress import track
 from wearsim.reports.paper.report import Paper
-from wearsim.reports.words import data_name
+from wearsim.reports.words import counted, data_name
 
 _EXPERIMENTS = (
     adaptation.new_wearer,
@@ -51,7 +51,7 @@ def _method(trial: Trial, seeds: int) -> list[str]:
     return [
         f"Data: {dataset.credit or dataset.name}. The activities are {', '.join(dataset.activities)}. The claims "
         "are those about the paper's sports data, and its percentages of accuracy are read as points.",
-        f"Each of {len(dataset.subjects)} people is the new wearer in turn, with {seeds} seed{'s' * (seeds > 1)}. "
+        f"Each of {len(dataset.subjects)} people is the new wearer in turn, with {counted(seeds, 'seed')}. "
         f"The learner is on the node {dataset.nodes[0]}, and buys {BATCH} labels a round. The pool is the earlier "
         f"half of each of the wearer's recordings ({len(trial.pool)} windows). Only the later half is scored, and "
         "no expert ever learns from it or is asked about it.",

@@ -17,7 +17,7 @@ from wearsim.errors import InputError
 from wearsim.learning import strategies
 from wearsim.learning.experts import Expert, Person
 from wearsim.learning.forest import Trees
-from wearsim.learning.strategies import Floats
+from wearsim.learning.strategies import Floats, Indices
 from wearsim.learning.transfer import closest_examples
 from wearsim.papers.co_meal.pool import CorrectedForest, ForestLearner, PoolDriver
 from wearsim.recognition.descent import in_chunks
@@ -85,15 +85,15 @@ class Trial:
 
     def best_learner(self) -> ForestLearner:
         """Extra trees, started on all other people, in which the wearer's labels count for more."""
-        trees = Trees(self.classes, self.own_seed, _BEST_TREES, extra=True)
-        examples = self.views[0][self.others], self.dataset.labels[self.others]
-        return ForestLearner(trees, self.views[0], examples, _BEST_WEIGHT)
+        return ForestLearner(*self._extra_trees(), _BEST_WEIGHT)
 
     def simulators_learner(self) -> ForestLearner:
         """The same extra trees, never retrained, with a correction for each cluster that has a label."""
-        trees = Trees(self.classes, self.own_seed, _BEST_TREES, extra=True)
+        return CorrectedForest(*self._extra_trees(), self.pool)
+
+    def _extra_trees(self) -> tuple[Trees, Floats, tuple[Floats, Indices]]:
         examples = self.views[0][self.others], self.dataset.labels[self.others]
-        return CorrectedForest(trees, self.views[0], examples, self.pool)
+        return Trees(self.classes, self.own_seed, _BEST_TREES, extra=True), self.views[0], examples
 
     def human(self, confusion: Floats | None = None) -> Person:
         """By default it is never wrong."""
@@ -108,9 +108,9 @@ class Trial:
         collaborate: bool = True,
     ) -> PoolDriver:
         """By default the human is the only expert."""
-        panel = experts or [self.human()]
+        experts = experts or [self.human()]
         return PoolDriver(
-            learner, strategies.strategy(strategy), panel, _NEVER_SURE, collaborate, self.own_seed
+            learner, strategies.strategy(strategy), experts, _NEVER_SURE, collaborate, self.own_seed
         )
 
     def accuracy(self, learner: ForestLearner) -> float:

@@ -24,7 +24,7 @@ def measure(optimum: Optimum, criterion: Row) -> Measure:
     )
 
 
-def statement(optimum: Optimum, criterion: Row) -> str:
+def statement(criterion: Row) -> str:
     if criterion["threshold"] is None:
         return f"{'maximise' if criterion['sign'] > 0 else 'minimise'} {criterion['column']}"
     return condition(criterion)
@@ -67,7 +67,7 @@ def figures(optimum: Optimum) -> list[tuple[str, ...]]:
     """A table, under its headers."""
     return [("", "In the search", "On fresh seeds", "Bound")] + [
         (
-            statement(optimum, each),
+            statement(each),
             *(measure(optimum, each).value(row[c]) for c in ("searched", "fresh", "bound")),
         )
         for each, row in _criteria(optimum)
