@@ -3,6 +3,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 from support import run, simulation, small_data
 
+from wearsim.errors import SettingError
 from wearsim.learning import wearer
 from wearsim.learning.experts import Person, Sensor
 from wearsim.recognition.training import fingerprints
@@ -179,6 +180,11 @@ def test_the_papers_learner_transfers_and_learns():
     taught = {"learning.learner": "paper", "learning.batch": 15, "learning.budget.queries": 45}
     accuracy = run(EAGER | turned | taught).checkpoints["accuracy"]
     assert accuracy.iloc[-1] > accuracy.iloc[0] + 0.05
+
+
+def test_the_papers_learner_refuses_a_network():
+    with pytest.raises(SettingError, match="the paper's learner is a forest"):
+        run(EAGER | {"learning.learner": "paper"})
 
 
 def test_a_round_of_queries_shares_one_tail_and_holds_up_no_window():

@@ -48,7 +48,7 @@ class _Charge:
         return given
 
 
-class Battery:
+class BatteryState:
     """`step` is a window's length in seconds, and `causes` names the rows of a span's energy, idling first."""
 
     def __init__(self, cell: Cell, charger: Charger, step: float, causes: tuple[str, ...]) -> None:

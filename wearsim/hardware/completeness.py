@@ -5,7 +5,7 @@ from typing import Any
 
 from wearsim.errors import fold
 from wearsim.hardware.parameters import Entry, Parameter, ParameterSet
-from wearsim.scenario import document
+from wearsim.scenario.tree import get
 from wearsim.units import show
 
 _NEEDED = {
@@ -23,7 +23,7 @@ def gaps(entries: Sequence[Entry], typed: Sequence[Any] = ()) -> list[str]:
     """
     figures = ParameterSet("", entries)
     given = {name: set(figures.under("clusters", name)) for name in figures.under("clusters")}
-    for clusters in (document.get(values, ["clusters"]) for values in typed):
+    for clusters in (get(values, ["clusters"]) for values in typed):
         for name, keys in clusters.items() if isinstance(clusters, dict) else ():
             given.setdefault(fold(name), set()).update(map(fold, keys) if isinstance(keys, dict) else ())
     if not given:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wearsim.errors import SettingError
-from wearsim.scenario.fields import Section
 from wearsim.scenario.gateway_hardware import UploadParameters
+from wearsim.scenario.section import Section
 
 SCENARIO = "the scenario"
 

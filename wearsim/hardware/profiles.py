@@ -25,7 +25,6 @@ from wearsim.scenario.fields import (
     Names,
     Number,
     Power,
-    Section,
     Speed,
     Voltage,
     Whole,
@@ -36,7 +35,9 @@ from wearsim.scenario.fields import (
 from wearsim.scenario.gateway_hardware import GatewayCosts, UploadParameters
 from wearsim.scenario.hardware import FadingParameters, NodeParameters, ReceiverParameters
 from wearsim.scenario.power import Ageing, Capacity, UnderLoad
+from wearsim.scenario.section import Section
 from wearsim.scenario.sensors import SensorParameters
+from wearsim.scenario.tree import Tree, get
 from wearsim.scenario.validation import S, all_of, place, validate
 from wearsim.storage import BUNDLED
 
@@ -188,33 +189,31 @@ def _read(path: Path, children: tuple[Path, ...], is_whole: bool = False) -> Pro
     """It goes on after a mistake, so as to report them all."""
     tree, faults, found = document.read(path), list[str](), list[Entry]()
 
-    def valid(section: type[S], keys: document.Tree) -> S | None:
+    def valid(section: type[S], keys: Tree) -> S | None:
         try:
             return validate(section, keys, str(path))
         except InputError as error:
             faults.extend(str(error).splitlines())
             return None
 
-    file, part = valid(_File, tree), fold(document.get(tree, ["part"]))
+    file, part = valid(_File, tree), fold(get(tree, ["part"]))
     if part not in _PARTS:
         raise all_of(faults)
-    if isinstance(parent := document.get(tree, ["extends"]), str):
+    if isinstance(parent := get(tree, ["extends"]), str):
         try:
             found += _load(name_or_file(parent), part, (*children, path)).entries
         except _Unusable as problem:
             faults.append(f"{place(tree, ['extends'], str(path))}: extends: {problem}")
             is_whole = False  # it is not known what it would have inherited
-    groups, schema = document.get(tree, ["figures"]), _PARTS[part][1]
+    groups, schema = get(tree, ["figures"]), _PARTS[part][1]
     typed = [each for each in (groups if isinstance(groups, list) else [groups]) if isinstance(each, dict)]
     for group in typed:
-        if isinstance(keys := document.get(group, ["values"]), dict) and (values := valid(schema, keys)):
-            kind, source = fold(document.get(group, ["kind"])), str(document.get(group, ["source"])).strip()
+        if isinstance(keys := get(group, ["values"]), dict) and (values := valid(schema, keys)):
+            kind, source = fold(get(group, ["kind"])), str(get(group, ["source"])).strip()
             found += entries(values, schema.model_fields, path.stem, kind, source)
     if is_whole and part == "processor":
         found += implied_defaults(found, path.stem)
-        faults += [
-            f"{path}: {gap}" for gap in gaps(found, [document.get(each, ["values"]) for each in typed])
-        ]
+        faults += [f"{path}: {gap}" for gap in gaps(found, [get(each, ["values"]) for each in typed])]
     if faults or not file:
         raise all_of(faults)
     return Profile(path.stem, file.part, file.description or "", tuple(found))

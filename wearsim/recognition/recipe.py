@@ -8,8 +8,9 @@ import numpy as np
 from wearsim.data.dataset import Dataset
 from wearsim.data.split import Rows
 from wearsim.scenario import document
-from wearsim.scenario.fields import Angle, Count, Fraction, Number, Section, default
+from wearsim.scenario.fields import Angle, Count, Fraction, Number
 from wearsim.scenario.recognition import Recognition
+from wearsim.scenario.section import Section, default
 from wearsim.scenario.validation import validate
 from wearsim.storage import BUNDLED
 

@@ -11,9 +11,7 @@ from typing import Any
 import yaml
 
 from wearsim.errors import InputError, fold
-from wearsim.scenario.tree import MAX_DEPTH, Origin, Text
-from wearsim.scenario.tree import Tree as Tree
-from wearsim.scenario.tree import get as get
+from wearsim.scenario.tree import MAX_DEPTH, Origin, Text, Tree
 
 MAX_BYTES = 500_000
 MAX_VALUES = 50_000  # counted after aliases are expanded

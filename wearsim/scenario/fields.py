@@ -20,8 +20,6 @@ from pydantic import (
 from wearsim import units
 from wearsim.errors import fold
 from wearsim.scenario import calendar
-from wearsim.scenario.section import Section as Section
-from wearsim.scenario.section import default as default
 from wearsim.scenario.tree import Text
 
 OBJECT_PREFIX = "python object "

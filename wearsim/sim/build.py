@@ -23,9 +23,9 @@ from wearsim.sim.processes import dropouts, habits, policies
 from wearsim.sim.processes.annotators import annotator
 from wearsim.sim.processes.device import Surroundings
 from wearsim.sim.processes.expert import ExpertQueue
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 from wearsim.sim.processes.learner import ActiveLearning
-from wearsim.sim.processes.node import Node
+from wearsim.sim.processes.node import NodeDevice
 from wearsim.sim.processes.policy import PowerManager
 from wearsim.sim.processes.queries import QueryManager
 from wearsim.sim.processes.radio import SharedRadio
@@ -68,7 +68,7 @@ class Body:
             clock, RadioLink(radios, scenario.link, layout.activities, setup.step, setup.lead, seed)
         )
         self.nodes = [
-            Node(
+            NodeDevice(
                 around,
                 name,
                 index,
@@ -139,8 +139,8 @@ def _electronics(scenario: Scenario, setup: Setup, index: int) -> Electronics:
 
 
 def _gateway(
-    around: Surroundings, scenario: Scenario, setup: Setup, nodes: list[Node], radio: SharedRadio
-) -> Gateway:
+    around: Surroundings, scenario: Scenario, setup: Setup, nodes: list[NodeDevice], radio: SharedRadio
+) -> GatewayDevice:
     settings, layout, inference = scenario.gateway, setup.model.layout, setup.inference
     smoothing = smoother(
         settings.smoothing, len(layout.activities), setup.step, settings.hold, setup.usual_bout
@@ -154,7 +154,7 @@ def _gateway(
     if (whole := bool(smoothing and smoothing.needs_probabilities)) or faulty:
         encoder = faulty.encoded if faulty else setup.sound_codes
         inference = CachedInference(setup.model, encoder, len(setup.pool.labels), whole)
-    return Gateway(around, settings, nodes, radio, inference, smoothing, faulty)
+    return GatewayDevice(around, settings, nodes, radio, inference, smoothing, faulty)
 
 
 def _fault_spells(scenario: Scenario, fault: NodeFault, clock: Clock) -> Spells:
@@ -186,7 +186,7 @@ def _absences(scenario: Scenario, node: str, clock: Clock) -> Iterator[tuple[Spe
 
 
 def _learning(
-    scenario: Scenario, setup: Setup, gateway: Gateway, queues: Mapping[str, ExpertQueue]
+    scenario: Scenario, setup: Setup, gateway: GatewayDevice, queues: Mapping[str, ExpertQueue]
 ) -> ActiveLearning:
     settings, seed = scenario.learning, scenario.seed
     annotators = [

@@ -10,14 +10,14 @@ from wearsim.sim.monitor.series import TimeSeries
 from wearsim.sim.monitor.totals import Totals
 from wearsim.sim.monitor.windows import WindowLog
 from wearsim.sim.prepare.pool import Phase, Pool
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 from wearsim.sim.processes.learner import ActiveLearning
 from wearsim.sim.stages.backlog import NEVER
 
 
 class Monitor:
     def __init__(
-        self, scenario: Scenario, pool: Pool, gateway: Gateway, learning: ActiveLearning | None
+        self, scenario: Scenario, pool: Pool, gateway: GatewayDevice, learning: ActiveLearning | None
     ) -> None:
         self.pool, self.gateway, self.learning, self.clock = pool, gateway, learning, gateway.clock
         self.devices = [*gateway.nodes, gateway]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wearsim.results.outcomes import OUTCOMES
 from wearsim.sim.engine.calendar import Ticks
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 from wearsim.sim.stages import flags
 from wearsim.sim.stages.backlog import NEVER
 from wearsim.sim.stages.flags import Flags
@@ -51,7 +51,7 @@ class Scorer:
     """`recorded` says which nodes the recordings hold, shaped (case, node)."""
 
     def __init__(
-        self, gateway: Gateway, recorded: NDArray[np.bool_], deadline: int, longest_hold: int
+        self, gateway: GatewayDevice, recorded: NDArray[np.bool_], deadline: int, longest_hold: int
     ) -> None:
         self._gateway, self._recorded, self._deadline = gateway, recorded, deadline
         self._holding = Holding(longest_hold // gateway.clock.step, gateway.model.answers_with)

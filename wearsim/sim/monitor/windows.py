@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from wearsim.results.outcomes import OUTCOMES
 from wearsim.sim.engine.calendar import SECOND, ticks
 from wearsim.sim.monitor.scoring import Scores
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 from wearsim.sim.stages.masks import pack, unpack
 
 
 class WindowLog:
-    def __init__(self, gateway: Gateway, from_s: float) -> None:
+    def __init__(self, gateway: GatewayDevice, from_s: float) -> None:
         self._gateway, self._from = gateway, ticks(from_s)
         self._parts: list[Sequence[np.ndarray]] = [[np.empty(0, np.int64)] * 9]
 

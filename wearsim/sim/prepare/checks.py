@@ -164,6 +164,12 @@ def _check_choices(scenario: Scenario, data: Outline) -> None:
             raise SettingError("gateway.classifier", f"no such file: {path}")
     if gateway.model:
         header.check_agrees(gateway, gateway.model)
+    if scenario.learning.experts and scenario.learning.learner == "paper":
+        trained = header.settings_in(header.describe(gateway.model)) if gateway.model else gateway
+        if trained.classifier != "forest":
+            raise SettingError(
+                "learning.learner", "the paper's learner is a forest; set gateway.classifier to forest"
+            )
     plugins.require("imputers", gateway.imputer, "gateway.imputer", IMPUTERS)
     plugins.require("strategies", scenario.learning.strategy, "learning.strategy", STRATEGIES)
     if isinstance(scenario.policy, Custom):

@@ -18,7 +18,6 @@ from wearsim.errors import SettingError
 from wearsim.learning.wearer import Related
 from wearsim.recognition.descent import in_chunks
 from wearsim.recognition.evaluation import describe
-from wearsim.recognition.forest import Forest
 from wearsim.recognition.imputer import Encoded
 from wearsim.recognition.own.wearers import check_across_wearers
 from wearsim.recognition.recogniser import Recogniser
@@ -116,10 +115,6 @@ def worn_by(scenario: Scenario, wearer: str | None) -> Scenario:
 
 
 def _related(model: Recogniser, dataset: Dataset, rows: Rows) -> Related:
-    if not isinstance(model.classifier, Forest):
-        raise SettingError(
-            "learning.learner", "the paper's learner is a forest; set gateway.classifier to forest"
-        )
     rows = rows[:: len(rows) // _MOST_RELATED + 1]
     return Related(model.encode(dataset.windows[rows]).codes, dataset.labels[rows], dataset.subject[rows])
 

@@ -24,7 +24,7 @@ from wearsim.scenario.learning import (
 from wearsim.seeds import stream
 from wearsim.sim.prepare.setup import Setup
 from wearsim.sim.processes.expert import ExpertQueue, Request
-from wearsim.sim.processes.node import Node
+from wearsim.sim.processes.node import NodeDevice
 from wearsim.sim.stages.source import by_activity
 
 
@@ -58,7 +58,7 @@ class NodeAnnotator(Annotator):
     needs_upload = False
     expert: Sensor
 
-    def __init__(self, expert: Sensor, queue: ExpertQueue, seed: int, node: Node, values: int) -> None:
+    def __init__(self, expert: Sensor, queue: ExpertQueue, seed: int, node: NodeDevice, values: int) -> None:
         super().__init__(expert, queue, seed)
         self._node, self._judging = node, Work(values * features.MACS_PER_SAMPLE, 0)
 
@@ -79,7 +79,7 @@ class NodeAnnotator(Annotator):
 
 
 def annotator(
-    queue: ExpertQueue, settings: ExpertSettings, setup: Setup, nodes: list[Node], seed: int
+    queue: ExpertQueue, settings: ExpertSettings, setup: Setup, nodes: list[NodeDevice], seed: int
 ) -> Annotator:
     name, pool, layout = queue.name, setup.pool, setup.model.layout
     if isinstance(settings, PerfectExpert | RatedExpert):

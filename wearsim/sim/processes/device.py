@@ -10,7 +10,7 @@ import numpy as np
 import simpy
 
 from wearsim.errors import SettingError
-from wearsim.hardware.battery import MOST_ENERGY, Battery, Nanojoules, nanojoules
+from wearsim.hardware.battery import MOST_ENERGY, BatteryState, Nanojoules, nanojoules
 from wearsim.scenario.power import Powered
 from wearsim.sim.engine.calendar import SECOND, Spells, merged
 from wearsim.sim.engine.clock import Clock, Cursor, Process
@@ -62,7 +62,9 @@ class Device(ABC):
         self.around, self.clock, self.name, self._rank = around, around.clock, name, rank
         clock, self._key = around.clock, key_of(name)
         self.status = Status(clock, around.log, name, around.lead)
-        self.battery = Battery(cell_of(name, settings), settings.charger, clock.step / SECOND, self.causes)
+        self.battery = BatteryState(
+            cell_of(name, settings), settings.charger, clock.step / SECOND, self.causes
+        )
         self.first_empty: int | None = None
         self._harvesters = [
             Harvester(source, clock.calendar, around.activities, f"{self._key}.harvest")

@@ -14,7 +14,7 @@ from wearsim.sim.engine.calendar import SECOND, Ticks, ticks
 from wearsim.sim.engine.clock import Process, Rank
 from wearsim.sim.prepare.checks import GATEWAY
 from wearsim.sim.processes.device import Device, Surroundings
-from wearsim.sim.processes.node import Node
+from wearsim.sim.processes.node import NodeDevice
 from wearsim.sim.processes.radio import SharedRadio
 from wearsim.sim.stages import flags
 from wearsim.sim.stages.backlog import NEVER, Backlog
@@ -39,7 +39,7 @@ class Answers(NamedTuple):
     confidence: NDArray[np.float32]
 
 
-class Gateway(Device):
+class GatewayDevice(Device):
     causes = ("idle", "receive", "check", "impute", "classify", "wake")
     answers: Answers
     _consulted: int  # the windows of the block that `confidence` has looked at
@@ -48,7 +48,7 @@ class Gateway(Device):
         self,
         around: Surroundings,
         settings: schema.Gateway,
-        nodes: list[Node],
+        nodes: list[NodeDevice],
         radio: SharedRadio,
         inference: CachedInference,
         smoother: Smoother | None,

@@ -19,7 +19,7 @@ from wearsim.sim.engine.calendar import ticks
 from wearsim.sim.engine.clock import Clock, Cursor, Process
 from wearsim.sim.prepare.setup import Setup
 from wearsim.sim.processes.candidates import RecentWindows
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 from wearsim.sim.processes.queries import Query, QueryManager
 from wearsim.sim.stages.backlog import NEVER
 from wearsim.sim.stages.inference import VIEW_SHIFT
@@ -33,7 +33,7 @@ class ActiveLearning:
         clock: Clock,
         settings: Learning,
         setup: Setup,
-        gateway: Gateway,
+        gateway: GatewayDevice,
         manager: QueryManager,
         seed: int,
     ) -> None:

@@ -20,7 +20,7 @@ _SENSING, _RADIO = 1, 3
 _SENSES = (flags.EVERY_STATE & flags.SILENT) == 0
 
 
-class Node(Device):
+class NodeDevice(Device):
     causes = ("idle", "sensing", "compute", "radio")
 
     def __init__(

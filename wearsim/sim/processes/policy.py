@@ -9,7 +9,7 @@ from wearsim.errors import SettingError
 from wearsim.sim.engine.calendar import SECOND, ticks
 from wearsim.sim.engine.clock import Clock, Process, Rank
 from wearsim.sim.prepare.limits import check_decisions
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 from wearsim.sim.processes.policies import Policy, Situation
 from wearsim.sim.stages import flags
 
@@ -17,7 +17,9 @@ _ASLEEP = flags.Flag(flags.ASLEEP)
 
 
 class PowerManager:
-    def __init__(self, clock: Clock, policy: Policy, sense_every: int, gateway: Gateway, lead: float) -> None:
+    def __init__(
+        self, clock: Clock, policy: Policy, sense_every: int, gateway: GatewayDevice, lead: float
+    ) -> None:
         check_decisions(policy.interval, clock.step / SECOND, clock.end / SECOND)
         self._clock, self._policy, self._sense_every, self._gateway = clock, policy, sense_every, gateway
         self._nodes, self._names = gateway.nodes, tuple(node.name for node in gateway.nodes)

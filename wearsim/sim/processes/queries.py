@@ -17,7 +17,7 @@ from wearsim.sim.engine.clock import Clock, Process
 from wearsim.sim.processes.annotators import Annotator
 from wearsim.sim.processes.budget import Spending
 from wearsim.sim.processes.expert import Request
-from wearsim.sim.processes.gateway import Gateway
+from wearsim.sim.processes.gateway import GatewayDevice
 
 _SAMPLE_BYTES = 2
 
@@ -36,7 +36,7 @@ class QueryManager:
     """Co-MEAL's expert management unit."""
 
     def __init__(
-        self, clock: Clock, settings: Learning, gateway: Gateway, annotators: Sequence[Annotator]
+        self, clock: Clock, settings: Learning, gateway: GatewayDevice, annotators: Sequence[Annotator]
     ) -> None:
         self._clock, self._settings, self._gateway = clock, settings, gateway
         self.annotators = {annotator.expert: annotator for annotator in annotators}

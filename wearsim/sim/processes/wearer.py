@@ -9,7 +9,7 @@ from wearsim.sim.engine.calendar import ticks
 from wearsim.sim.engine.clock import Clock, Process
 from wearsim.sim.engine.log import EventLog
 from wearsim.sim.prepare.pool import Phase
-from wearsim.sim.processes.node import Node
+from wearsim.sim.processes.node import NodeDevice
 
 
 class Wearer:
@@ -17,7 +17,7 @@ class Wearer:
         self,
         clock: Clock,
         log: EventLog,
-        nodes: Sequence[Node],
+        nodes: Sequence[NodeDevice],
         timeline: Sequence[Change],
         phases: Sequence[Phase],
     ) -> None:
