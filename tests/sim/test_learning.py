@@ -3,7 +3,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 from support import run, simulation, small_data
 
-from wearsim.errors import SettingError
+from wearsim.errors import InputError
 from wearsim.learning import wearer
 from wearsim.learning.experts import Person, Sensor
 from wearsim.recognition.training import fingerprints
@@ -183,7 +183,7 @@ def test_the_papers_learner_transfers_and_learns():
 
 
 def test_the_papers_learner_refuses_a_network():
-    with pytest.raises(SettingError, match="the paper's learner is a forest"):
+    with pytest.raises(InputError, match="the paper's learner is a forest"):
         run(EAGER | {"learning.learner": "paper"})
 
 
