@@ -34,7 +34,8 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     """Say that `name` is not one of `choices`, and which was probably meant."""
     known = {fold(choice): choice for choice in choices}
     problem = f"unknown {what} {str(name)[:80]!r}"
-    if close := get_close_matches(fold(name)[:80], known, n=1):
+    padded = [each for each in known if each.lstrip("0") == fold(name).lstrip("0")]
+    if close := padded or get_close_matches(fold(name)[:80], known, n=1):
         return f"{problem}; did you mean {known[close[0]]!r}?"
     if not known:
         return f"{problem}; there are none to choose from"

@@ -137,3 +137,8 @@ def test_a_run_that_is_meant_to_end_with_a_flat_node_does_not_advise_a_charger()
     for stop, is_warned in (("duration", True), ("first_empty", False)):
         summary = simulation({"nodes.all.battery": "0.1 mAh"}, stop=stop, duration="1 h").summary
         assert ("Nodes that nothing charged" in "\n".join(runs._describe(summary))) == is_warned
+
+
+def test_a_value_cut_off_from_its_unit_gets_advice_on_quotes(tmp_path):
+    finished = cli("check", "demo", "--set", "duration=2", "h", cwd=tmp_path)
+    assert (finished.returncode, '--set "duration=2 h"' in finished.stderr) == (2, True)

@@ -73,7 +73,7 @@ class Learning:
         body, settings = self.body, self.settings
         counted = [(query.asked, 1) for query in self.queries if query.counts]
         count = min(
-            settings.batch,
+            settings.round_size,
             self.left(settings.budget.queries, settings.budget.queries_per_day, counted),
             self.affordable(min(expert.cost for expert in self.experts.values())),
         )

@@ -18,6 +18,7 @@ import wearsim
 from wearsim.api.plots import read
 from wearsim.cli.commands import app
 from wearsim.reports import images
+from wearsim.reports.drawing.labels import name_points
 from wearsim.reports.palette import BLUE
 from wearsim.reports.paper import plots as paper
 
@@ -180,3 +181,11 @@ def test_a_reproductions_plot_is_drawn_again_from_its_folder(tmp_path, legible):
     figure = wearsim.plot(tmp_path, "figure-4", columns=1)
     assert {"CAL", "RAL", "top", "second", "1 mJ"} <= set(legible(figure))
     assert figure.axes[0].lines[0].get_xydata().tolist() == [[0, 50], [10, 80]]
+
+
+def test_the_names_of_close_points_lie_nearest_their_own():
+    axes = Figure(figsize=(4, 3)).subplots()
+    axes.set(xlim=(0, 1), ylim=(0, 1))
+    name_points(axes, [(0.98, 0.5), (0.98, 0.53)], ["lower", "upper"])
+    lower, upper = (text.get_window_extent().intervaly.mean() for text in axes.texts)
+    assert lower < upper

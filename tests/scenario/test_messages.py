@@ -8,6 +8,7 @@ from support import run
 
 import wearsim
 from wearsim.cli.runs import _describe
+from wearsim.errors import unknown
 from wearsim.hardware import profiles
 from wearsim.hardware.processor import Processor
 from wearsim.scenario.problem import Problem
@@ -122,3 +123,12 @@ def test_a_gateway_that_nothing_charges_is_pointed_out_with_a_cure_that_works(tm
     cured = run({"gateway.charging": yaml.safe_load(cure)["gateway"]["charging"]}, duration="7 d")
     assert cured.summary["devices"]["gateway"]["first_empty_s"] is None
     assert "gateway ran flat" not in cured._repr_html_()
+
+
+def test_a_number_without_its_leading_zero_is_not_taken_for_another():
+    assert unknown("subject", 2, ["01", "02", "12"]).endswith("did you mean '02'?")
+
+
+def test_a_key_of_another_kind_names_that_kind():
+    with pytest.raises(wearsim.InputError, match="'windows' needs 'kind: majority'"):
+        wearsim.load({"gateway": {"smoothing": {"windows": 5}}})

@@ -7,6 +7,12 @@ from support import run, scenario
 
 import wearsim
 from wearsim.errors import InputError
+from wearsim.reports import words
+from wearsim.reports.run.findings import findings
+from wearsim.results.cohorts import cohort_summary
+from wearsim.results.metrics import of_summary
+from wearsim.scenario.members import member
+from wearsim.units import quantity
 
 LEARNING = {
     "learning": {"threshold": 0, "batch": 5, "budget": {"queries": 10}},
@@ -84,6 +90,61 @@ def test_a_cohort_is_stored_and_reported(tmp_path):
     assert "4 wearers from 3 recorded" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_cohorts_figures_follow_from_its_members():
+    """They enrol late and differ in their batteries, so means of their parts would mislead."""
+    keys = {"nodes.torso.faults": "stuck", "timeline": {"at": "1 h", "remove": "left_leg"}}
+    cohort = {"size": 3, "enrol_over": "3 h", "vary": {"nodes.all.battery": {"between": ["4 J", "40 J"]}}}
+    whole = run(keys, cohort=cohort).summary
+    members = [of_summary(run(keys, cohort=cohort | {"focus": number}).summary) for number in (1, 2, 3)]
+    figures, each = of_summary(whole), pd.DataFrame(members)
+    for name in ("devices.torso.faults.detected", "devices.torso.mean_power_w", "changes.0.recovered"):
+        assert figures[name] == pytest.approx(each[name].mean())
+    for name in ("node_life_s", "first_node_empty_s"):
+        assert figures[name] == each[name].min()
+    for name in ("activities.walking.distinct_windows", "activities.walking.detected", "scored"):
+        assert figures[name] == each[name].sum()
+
+
+def test_a_cohort_has_not_recovered_while_any_wearer_has_not():
+    recovered = run(timeline={"at": "1 h", "remove": "left_leg"}).summary
+    recovered["changes"][0] |= {"recovery_s": 0, "recovery_queries": 0, "recovery_cost": 0}
+    failed = recovered | {"changes": [recovered["changes"][0] | {"recovery_s": None}]}
+    (change,) = cohort_summary([recovered] * 3 + [failed], 1, 0.9)["changes"]
+    assert (change["recovery_s"], change["unrecovered_s"]) == (None, 5 * 3600 / 4)
+    assert words.recovery(change) == "25.0% of the wearers did not recover"
+
+
+def drawn(key, distribution):
+    settings = scenario(cohort={"size": 60, "vary": {key: distribution}})
+    return [member(settings, index).drawn[key] for index in range(60)]
+
+
+def test_a_range_may_mix_units_or_cross_midnight():
+    lengths = drawn("habits.taking_off.night", {"between": ["30 min", "2 h"]})
+    assert np.percentile([quantity(each, "duration") / 60 for each in lengths], [0, 100]) == pytest.approx(
+        [35, 115], abs=5
+    )
+    times = drawn("habits.taking_off.bedtime", {"between": ["23:00", "01:00"]})
+    assert {time[:2] for time in times} - {"01"} == {"23", "00"}
+
+
+def test_a_draw_that_the_setting_cannot_take_is_made_again():
+    losses = drawn("link.loss", {"mean": "1 %", "sd": "5 %"})
+    assert min(float(each.removesuffix(" %")) for each in losses) >= 0
+
+
+@pytest.mark.parametrize(
+    ("vary", "cause"),
+    [
+        ({"link.loss": {"between": ["-1 %", "50 %"]}}, "not between 0 and 100"),
+        ({"gateway.buffer": {"between": [1, 9]}}, "add 'whole: true'"),
+    ],
+)
+def test_a_range_that_the_setting_cannot_take_is_refused(vary, cause):
+    with pytest.raises(InputError, match=cause):
+        run(cohort={"size": 1, "vary": vary})
+
+
 def test_what_the_cohort_shares_cannot_vary():
     with pytest.raises(InputError, match="shared by the whole cohort"):
         scenario(cohort={"size": 2, "vary": {"gateway.imputer": ["cam", "mean"]}})
@@ -108,6 +169,7 @@ def test_only_worn_or_prescribed_hours_can_be_scored():
     )
     assert every["availability"] < 0.7 < 0.85 < by_day["availability"] < 0.999 < worn["availability"]
     assert worn["adherence"] == every["adherence"] < by_day["adherence"]
+    assert ["was not scored" in " ".join(findings(each)) for each in (every, worn)] == [False, True]
 
 
 def test_a_gateway_that_is_left_behind_hears_no_node():

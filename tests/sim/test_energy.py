@@ -207,9 +207,9 @@ def test_a_device_brings_its_own_battery(hardware, mah, idle_ma):
 
 def test_mean_power_is_over_the_time_that_a_device_ran():
     lasting, flat = (
-        run({"gateway.battery": size}, duration="2 h").summary["devices"]["gateway"]
+        metrics.with_derived(run({"gateway.battery": size}, duration="2 h").summary)["devices"]["gateway"]
         for size in ("1 Wh", "90 J")
     )
     assert flat["uptime"] < 0.3
-    assert metrics.mean_power_w(flat, 7200) == pytest.approx(metrics.mean_power_w(lasting, 7200), rel=0.01)
+    assert flat["mean_power_w"] == pytest.approx(lasting["mean_power_w"], rel=0.01)
     assert "2 rails" in flat["caveat"]

@@ -70,6 +70,12 @@ def test_intervals_cover_the_truth_when_episodes_stand_or_fall_together():
     assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.04)
 
 
+def test_more_recordings_could_not_raise_qos_above_availability():
+    right_or_unanswered = np.tile([10, 0, 90], (12, 1))
+    (low, high), _ = intervals(right_or_unanswered, np.arange(12), np.zeros(12, np.int64))
+    assert 0.07 < low < high == pytest.approx(0.1)
+
+
 def test_replaying_the_recordings_for_longer_does_not_narrow_the_interval():
     short, long = (
         run(RECORDED | {"gateway.battery": "9 Ah"}, duration=f"{n * 608 * STEP} s") for n in (1, 50)

@@ -182,6 +182,17 @@ def test_the_papers_learner_transfers_and_learns():
     assert accuracy.iloc[-1] > accuracy.iloc[0] + 0.05
 
 
+def test_a_small_budget_is_spent_in_five_rounds_unless_a_batch_is_given():
+    keys = EAGER | {
+        "learning.budget.queries": 10,
+        "learning.interval": "30 min",
+        "learning.experts.clinician.latency": "1 s",
+    }
+    assert [
+        run(keys | {"learning.batch": batch}).queries["asked_s"].round(-2).nunique() for batch in (None, 10)
+    ] == [5, 1]
+
+
 def test_the_papers_learner_refuses_a_network():
     with pytest.raises(InputError, match="the paper's learner is a forest"):
         run(EAGER | {"learning.learner": "paper"})

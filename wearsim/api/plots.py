@@ -42,10 +42,12 @@ def plot(
     A list of them, or a mapping from the names for the key, goes on one axis. Of a study, `figures` chooses what
     is compared, and `designs` which lines are drawn.
     """
-    return render(chart_of(kind, charts(what, figures, designs), figures), **options)
+    return render(chart_of(kind, charts(what, figures, designs), figures, designs), **options)
 
 
-def chart_of(kind: str | None, offered: Charts, figures: Sequence[str]) -> Chart:
+def chart_of(kind: str | None, offered: Charts, figures: Sequence[str], designs: Sequence[int]) -> Chart:
+    if designs and kind and fold(kind) not in offered:
+        raise InputError(f"designs can be chosen only for these kinds of plot: {', '.join(offered)}")
     chart = chosen("plot", kind, offered)
     if figures and fold(kind) not in study.WITH_FIGURES:
         raise InputError(

@@ -7,6 +7,7 @@ import os
 import sys
 
 from wearsim.errors import InputError
+from wearsim.units import UNITS
 
 
 def main() -> None:
@@ -17,6 +18,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # as standard error always does
     try:
         try:
+            _check_quotes(sys.argv)
             app(prog_name="wearsim")
         finally:
             _flush()
@@ -31,6 +33,14 @@ def main() -> None:
         place = f"{name}: " if name else ""
         print(f"error: {place}{error.strerror or error}", file=sys.stderr)
         sys.exit(1)
+
+
+def _check_quotes(arguments: list[str]) -> None:
+    """The shell cuts a value off from its unit, which the parser would only call an extra argument."""
+    units = {"%", *(unit for of_dimension in UNITS.values() for unit in of_dimension)}
+    for option, value, unit in zip(arguments, arguments[1:], arguments[2:], strict=False):
+        if option == "--set" and unit in units:
+            raise InputError(f'--set: a value with a space needs quotes, as in --set "{value} {unit}"')
 
 
 def _flush() -> None:

@@ -54,7 +54,7 @@ def plot(
     if fold(kind) == "all":
         files = {out.with_stem(f"{out.stem}-{name}"): make() for name, make in charts.items()}
     else:
-        files = {out: plots.chart_of(kind, charts, figures or ())}
+        files = {out: plots.chart_of(kind, charts, figures or (), designs or ())}
     with user_style(style):
         for path, chart in files.items():
             save_plot(render(chart, panel, columns, width, title), path)

@@ -57,7 +57,9 @@ def _chart(named: Mapping[str, Record | Findings], designs: Sequence[int], again
         stored = study.learning_lines(result, against) if against else study.qos_lines(result)
         for design in designs or stored:
             if design not in stored:
-                raise InputError(f"{name}: has no such curve of design {design}")
+                raise InputError(
+                    f"{name}: has no design {design} with this curve; choose from 1 to {max(stored)}"
+                )
             line = stored[design]
             lines.append(line._replace(name=f"{name} {line.name}") if len(named) > 1 else line)
     if len(lines) > _MOST_LINES:

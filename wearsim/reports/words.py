@@ -93,7 +93,13 @@ def evaluation_cautions(summary: Mapping[str, Any]) -> list[str]:
     return [f"Faults in every window: {'; '.join(faults)}."] * bool(faults) + cautions(summary)
 
 
+def is_cohort(summary: Mapping[str, Any]) -> bool:
+    return bool(summary.get("cohort", {}).get("size", 1) > 1)
+
+
 def recovery(change: Mapping[str, Any]) -> str:
+    if 0 < change.get("recovered", 0) < 1:
+        return f"{percent(1 - change['recovered'])} of the wearers did not recover"
     if change["recovery_s"] is None:
         return f"not recovered, at {percent(change['accuracy_final'])} in the end"
     if not change["recovery_s"]:

@@ -1,5 +1,6 @@
 """From the results of a cohort's members to the cohort's own."""
 
+import re
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -8,38 +9,58 @@ import numpy as np
 import pandas as pd
 
 from wearsim.results.intervals import over_people
+from wearsim.results.metrics import with_derived
 from wearsim.results.statistics import ratios
 
 Summary = dict[str, Any]
 
-_SUMMED = {
-    "windows", "scored", "episodes", "detected", "asked", "answered", "expired", "pending", "cost", "refits",
-}  # fmt: skip
-_EARLIEST = {"first_empty_s", "first_node_empty_s"}
-_SHARED = {"start_s", "duration_s", "data", "model", "queue"}
+# These match the dotted names of a summary's figures.
+_SUMMED = re.compile(
+    r"windows|scored|activities\..+(?<!\.answers)\.(scored|episodes|detected)"
+    r"|queries(\.experts\..+)?\.(asked|answered|expired|pending|cost|refits)"
+)
+_LEAST = re.compile(r"first_node_empty_s|node_life_s|devices\..+\.first_empty_s")
+_OF_ALL = re.compile(r"changes\.recovery_\w+")  # a mean of those who recovered would hide the others
+_SHARED = re.compile(r"start_s|duration_s|data|model|queries\.experts\..+\.queue")
 _COUNTS = ["windows", "scored", "answered", "right"]
 
 
-def _joined(values: Sequence[Any], key: str = "") -> Any:
-    """Counts add up, and other numbers are means over the wearers who have them."""
+def _joined(values: Sequence[Any], name: str = "") -> Any:
+    """Counts add up, and most other numbers are means over the wearers who have them."""
     known = [value for value in values if value is not None]
-    if key in _SHARED or not known or isinstance(known[0], str | bool):
+    if _SHARED.fullmatch(name) or not known or isinstance(known[0], str | bool):
         return values[0]
     if isinstance(known[0], dict):
-        keys = dict.fromkeys(name for value in known for name in value)
-        return {name: _joined([value.get(name, 0) for value in known], name) for name in keys}
+        keys = dict.fromkeys(key for value in known for key in value)
+        return {
+            key: _joined([value.get(key, 0) for value in known], f"{name}.{key}".lstrip(".")) for key in keys
+        }
     if isinstance(known[0], list):
-        return [
-            _joined([each[place] for each in known if place < len(each)]) for place in range(len(known[0]))
-        ]
-    return sum(known) if key in _SUMMED else min(known) if key in _EARLIEST else fmean(known)
+        places = range(len(known[0]))
+        return [_joined([each[place] for each in known if place < len(each)], name) for place in places]
+    if _OF_ALL.fullmatch(name) and len(known) < len(values):
+        return None
+    if _SUMMED.fullmatch(name):
+        return sum(known)
+    return min(known) if _LEAST.fullmatch(name) else fmean(known)
+
+
+def _pooled(summaries: Sequence[Summary], people: int) -> Summary:
+    """What follows from a wearer's other figures is worked out first, as it does not follow from their means."""
+    summary: Summary = _joined([with_derived(each) for each in summaries])
+    recorded = summaries[:people]
+    for name, activity in summary["activities"].items():
+        activity["distinct_windows"] = sum(each["activities"][name]["distinct_windows"] for each in recorded)
+    summary["distinct_windows"] = sum(each["distinct_windows"] for each in recorded)
+    left_out = [each["data"]["left_out"] for each in recorded]
+    totals = {key: round(sum(each[key] for each in left_out), 3) for key in left_out[0]}
+    return summary | {"data": summary["data"] | {"left_out": totals}}
 
 
 def cohort_summary(summaries: Sequence[Summary], people: int, target: float) -> Summary:
     """The members replay that many people, in turn. Intervals are over those, or else over one's recordings."""
-    summary: Summary = dict(summaries[0]) if len(summaries) == 1 else _joined(summaries)
     people = min(people, len(summaries))
-    summary["distinct_windows"] = sum(each["distinct_windows"] for each in summaries[:people])
+    summary = dict(summaries[0]) if len(summaries) == 1 else _pooled(summaries, people)
     for name in ("qos", "macro_f1") if people > 1 else ():
         means = [_joined([each[name] for each in summaries[person::people]]) for person in range(people)]
         if sum(mean is not None for mean in means) > 1:

@@ -69,11 +69,11 @@ def intervals(counts: Integers, blocks: Integers, labels: Integers) -> tuple[Bou
     weights, *prior = _weights(len(sizes))
     right, wrong = (each * len(sizes) / len(counts) for each in prior)  # of a row's size, not a block's
 
-    def around(estimate: float | None, draws: NDArray[np.floating]) -> Bounds:
+    def around(estimate: float | None, draws: NDArray[np.floating], best: float = 1) -> Bounds:
         if estimate is None:
             return None, None
         whole = weights.sum(axis=1)
-        low, high = np.quantile((whole * draws + right) / (whole + right + wrong), _TAILS).tolist()
+        low, high = np.quantile((whole * draws + best * right) / (whole + right + wrong), _TAILS).tolist()
         return min(round(low, 6), estimate), max(round(high, 6), estimate)
 
     confusion = np.zeros((answers.shape[1],) * 2, np.int64)
@@ -81,4 +81,10 @@ def intervals(counts: Integers, blocks: Integers, labels: Integers) -> tuple[Bou
     seen = mentions.any(axis=0)
     f1 = ratios(2 * weights @ hits[:, seen], weights @ mentions[:, seen]).sum(axis=1) / max(seen.sum(), 1)
     qos = weights @ hits.sum(axis=1) / (weights @ sizes)
-    return around(int(np.trace(confusion)) / int(counts.sum()), qos), around(macro_f1(confusion), f1)
+    availability = (
+        answers.sum() / counts.sum()
+    )  # an unseen episode would go unanswered as often as the others
+    return (
+        around(int(np.trace(confusion)) / int(counts.sum()), qos, availability),
+        around(macro_f1(confusion), f1),
+    )

@@ -93,6 +93,7 @@ METRICS = (
         Metric(f"devices.<device>.{what}_j", f"{what.capitalize()} energy of <device>", "energy", None)
         for what in ("capacity", "initial", "charged", "harvested", "final")
     ),
+    Metric("devices.<device>.mean_power_w", "Mean power of <device> (W)", "number", "min"),
     Metric("devices.<device>.battery_mass_g", "Mass of the battery of <device>", "mass", "min"),
     Metric("devices.<device>.used_j.<cause>", "Energy of <device>: <cause>", "energy", "min"),
     Metric("devices.<device>.missing.<reason>", "Missing <device>: <reason>", "share", "min"),
@@ -164,14 +165,15 @@ def _spelt_out(pattern: Metric, names: Mapping[str, Sequence[str]]) -> list[Metr
     return metrics
 
 
-def of_summary(summary: Mapping[str, Any]) -> Values:
-    """A time to something that never happened is null, and a mean of the other runs would mislead. So each
-    such metric gets a partner that counts up to the end of the watch, and is always defined."""
-    *nodes, gateway = summary["devices"].values()
-    nodes = [node for node in nodes if node["missing"].get("removed", 0) < 1]
-    lives = [node["projected_life_s"] for node in nodes if node["projected_life_s"] is not None]
-    masses = [node.get("battery_mass_g") for node in nodes]
-    end, emptied = summary["duration_s"], summary["first_node_empty_s"]
+def with_derived(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """With the figures that follow from one wearer's others. A cohort's summary has these already.
+
+    A time to something that never happened is null, and a mean of the other runs would mislead. So each such
+    metric gets a partner that counts up to the end of the watch, and is always defined.
+    """
+    if "node_life_s" in summary:
+        return dict(summary)
+    end, lives = summary["duration_s"], (node["projected_life_s"] for node in _nodes(summary))
     ends = [*(change["at_s"] for change in summary["changes"][1:]), end]
     changes = [
         change
@@ -181,18 +183,34 @@ def of_summary(summary: Mapping[str, Any]) -> Values:
         }
         for change, until in zip(summary["changes"], ends, strict=False)
     ]
+    devices = {
+        name: own | {"mean_power_w": _mean_power_w(own, end)} for name, own in summary["devices"].items()
+    }
+    life = min((life for life in lives if life is not None), default=None)
+    return {**summary, "node_life_s": life, "changes": changes, "devices": devices}
+
+
+def _nodes(summary: Mapping[str, Any]) -> list[Any]:
+    """Those that were ever worn."""
+    *nodes, _ = summary["devices"].values()
+    return [node for node in nodes if node["missing"].get("removed", 0) < 1]
+
+
+def of_summary(summary: Mapping[str, Any]) -> Values:
+    summary, nodes, gateway = with_derived(summary), _nodes(summary), summary["devices"]["gateway"]
+    masses, emptied = [node.get("battery_mass_g") for node in nodes], summary["first_node_empty_s"]
     headlines = {metric.name: summary[metric.name] for metric in HEADLINES} | {
-        "node_life_s": min(lives, default=None),
-        "nodes_lasted_s": end if emptied is None else emptied,
+        "node_life_s": summary["node_life_s"],
+        "nodes_lasted_s": summary["duration_s"] if emptied is None else emptied,
         "nodes_used_j": round(sum(sum(node["used_j"].values()) for node in nodes), 9),
         "gateway_used_j": round(sum(gateway["used_j"].values()), 9),
         "battery_mass_g": None if None in masses else round(sum(masses, 0.0), 6),
     }
     rest = {key: value for key, value in summary.items() if key not in ("start_s", "stop_reached", "data")}
-    return dict(_numbers(headlines | rest | {"changes": dict(enumerate(changes))}))
+    return dict(_numbers(headlines | rest | {"changes": dict(enumerate(summary["changes"]))}))
 
 
-def mean_power_w(device: Mapping[str, Any], duration_s: float) -> float | None:
+def _mean_power_w(device: Mapping[str, Any], duration_s: float) -> float | None:
     """Over the time that a device of the summary was on. What its cell loses even while it is off is left out."""
     on = 1 - sum(device["missing"].get(reason, 0) for reason in ("removed", "failed", "flat"))
     used = sum(

@@ -9,6 +9,7 @@ from pydantic import Field, WithJsonSchema, model_validator
 
 from wearsim import units
 from wearsim.errors import fold
+from wearsim.scenario.calendar import DAY, show_time, time_of_day
 from wearsim.scenario.fields import Count, Delay, Fraction, Name, Names
 from wearsim.scenario.learning import Z95
 from wearsim.scenario.recognition import Recognition
@@ -17,12 +18,13 @@ from wearsim.scenario.section import KeyProblem, Section, default
 _SCALAR = {"type": ["string", "number"]}
 Value = Annotated[Name, WithJsonSchema(_SCALAR)]
 Values = Annotated[Names, WithJsonSchema({"type": "array", "items": _SCALAR})]
+_CLOCK = "time of day"
 _FORMS = ({"between"}, {"mean", "sd"}, {"median", "p95"}, {"one_of"})
 _OWN_SECTIONS = ("nodes", "gateway", "link", "routine", "habits", "outages", "policy", "learning", "scoring")
 
 
 class Distribution(Section):
-    """How a setting differs between wearers. Its values all take the same unit."""
+    """How a setting differs between wearers. A draw that the setting cannot take is made again."""
 
     between: Annotated[Values, Field(min_length=2, max_length=2)] | None = None
     """Uniform, between two values."""
@@ -37,7 +39,7 @@ class Distribution(Section):
     one_of: Annotated[Values, Field(min_length=1)] | None = None
     """Any of these values, each as likely."""
     whole: bool = False
-    """Round to a whole number."""
+    """Round to a whole number, as a setting that counts needs."""
 
     @classmethod
     def expand(cls, shorthand: Any) -> Any:
@@ -54,22 +56,53 @@ class Distribution(Section):
         return self
 
     def _numbers(self) -> tuple[float, float, str]:
-        texts = self.between or (self.mean or self.median or "", self.sd or self.p95 or "")
-        found = [re.fullmatch(r"([-+]?[\d.]+(?:e[-+]?\d+)?)\s*(\D*)", text) for text in texts]
-        if not (found[0] and found[1]) or found[0][2] != found[1][2]:
-            raise ValueError(f"{texts[0]!r} and {texts[1]!r} must be numbers with the same unit")
-        return units.number(found[0][1]), units.number(found[1][1]), found[0][2]
+        """The two values in the unit of the first, and that unit. A time of day is in minutes."""
+        first, second = self.between or (self.mean or self.median or "", self.sd or self.p95 or "")
+        if ":" in first:
+            if self.median:
+                raise ValueError("a time of day takes 'between', or 'mean' and 'sd'")
+            start = time_of_day(first)
+            end = (
+                start + (time_of_day(second) - start) % DAY
+                if self.between
+                else units.quantity(second, "duration")
+            )
+            return start / 60, end / 60, _CLOCK
+        found = [re.fullmatch(r"([-+]?[\d.]+(?:e[-+]?\d+)?)\s*(\D*)", text) for text in (first, second)]
+        if found[0] and found[1]:
+            number, unit = units.number(found[0][1]), found[0][2]
+            if found[1][2] == unit:
+                return number, units.number(found[1][1]), unit
+            for dimension in (name for name, known in units.UNITS.items() if unit in known):
+                return (
+                    number,
+                    units.quantity(second, dimension) / units.quantity(f"1 {unit}", dimension),
+                    unit,
+                )
+        raise ValueError(f"{first!r} and {second!r} must be numbers with units of the same kind")
+
+    @property
+    def landmarks(self) -> tuple[str, ...]:
+        """The values that the setting must be able to take, whatever is drawn."""
+        if self.one_of:
+            return self.one_of
+        first, second, unit = self._numbers()
+        values = (first, first + (second - first) / math.e, second) if self.between else (first,)
+        return tuple(self._text(value, unit) for value in values)
 
     def draw(self, rng: np.random.Generator) -> str:
         if self.one_of:
             return self.one_of[rng.integers(len(self.one_of))]
         first, second, unit = self._numbers()
         if self.between:
-            value = first + rng.random() * (second - first)
-        elif self.mean:
-            value = first + second * float(np.clip(rng.standard_normal(), -3, 3))
-        else:
-            value = first * math.exp(rng.standard_normal() * math.log(second / first) / Z95)
+            return self._text(first + rng.random() * (second - first), unit)
+        if self.mean:
+            return self._text(first + second * float(np.clip(rng.standard_normal(), -3, 3)), unit)
+        return self._text(first * math.exp(rng.standard_normal() * math.log(second / first) / Z95), unit)
+
+    def _text(self, value: float, unit: str) -> str:
+        if unit == _CLOCK:
+            return show_time(round(value) * 60 % DAY)
         return f"{round(value) if self.whole else f'{value:.4g}'} {unit}".strip()
 
 

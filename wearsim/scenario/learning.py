@@ -1,5 +1,6 @@
 """The `learning` section: when the gateway asks for labels, whom, and what it may spend."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -157,8 +158,8 @@ class Learning(Section):
     """The experts, by name."""
     budget: Budget = default({})
     """Limits on spending."""
-    batch: Annotated[Count, Field(le=1000)] = default(10)
-    """Queries in a round."""
+    batch: Annotated[Count, Field(le=1000)] | None = None
+    """Queries in a round. By default 10, or a fifth of `budget.queries` if that is fewer."""
     learner: Literal["local", "paper"] = "local"
     """`local` lets each label correct the model on the windows like its own. `paper` is Co-MEAL's forest with its
     transfer from related people, and needs `gateway.classifier: forest`."""
@@ -184,3 +185,8 @@ class Learning(Section):
     """How long the gateway keeps a window that it might ask about."""
     refit_after: Annotated[float, *measured_in("duration", 1, 86400 * 365)] = default("1 d")
     """While a round is incomplete, the learner refits this often on the answers that it has."""
+
+    @property
+    def round_size(self) -> int:
+        """A few labels go further in several rounds, as each round's answers show what to ask next."""
+        return self.batch or min(math.ceil((self.budget.queries or 50) / 5), 10)

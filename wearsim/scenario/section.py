@@ -122,8 +122,15 @@ def by_kind(*sections: type[Section], default: str | None = None) -> PlainValida
             return given
         if not isinstance(given := with_kind(sections, given), dict):
             raise ValueError("expected keys and values, among them 'kind'")
-        kind = next((value for key, value in given.items() if fold(key) == "kind"), None) or default
-        if kind is None:
+        keys = {fold(key): value for key, value in given.items()}
+        if not (kind := keys.get("kind")) and default:
+            others = keys.keys() - kinds[default].model_fields.keys()
+            if meant := [
+                name for name, each in kinds.items() if others and others <= each.model_fields.keys()
+            ]:
+                raise ValueError(f"{min(others)!r} needs 'kind: {' or '.join(meant)}'")
+            kind = default
+        if not kind:
             raise ValueError(f"needs a 'kind': one of {', '.join(kinds)}")
         if isinstance(kind := _choice(kind, tuple(kinds)), Refused):
             raise KeyProblem("kind", kind.cause)

@@ -60,6 +60,7 @@ class StudyLayout:
         self.cells = self.designs * blocks
         self.scenario = lru_cache(1024)(self._scenario)  # bounded, so that memory is flat in the designs
         self.caveats: set[str] = set()  # on the gateways' lives; `check` gathers them
+        self.cohorts: set[int] = set()  # their sizes, likewise
         self._holds_out = False
         self._check_keys()
         self.baseline = self._baseline()
@@ -132,6 +133,7 @@ class StudyLayout:
                 raise self.in_design(cell, error) from None
             names["device"] |= dict.fromkeys((*(known.nodes or ()), GATEWAY))
             names["activity"] |= dict.fromkeys(known.activities or ())
+            self.cohorts |= {scenario.cohort.size} if scenario.cohort and not scenario.cohort.focus else set()
             names["expert"] |= dict.fromkeys(scenario.learning.experts)
             names["change"] |= dict.fromkeys(map(str, range(len(scenario.timeline))))
         # If experts are shown some windows in any design, no design is scored on those.

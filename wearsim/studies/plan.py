@@ -41,6 +41,7 @@ class Plan:
         }
         usual = [
             *_USUAL,
+            *(["cohort.meeting_target"] if self.layout.cohorts else []),
             *(["queries.cost"] if names["expert"] else []),
             *(f"changes.{change}.unrecovered_s" for change in names["change"][:2]),
         ]

@@ -143,6 +143,7 @@ def _about(runner: Runner, measured: Measurements) -> dict[str, Any]:
         "replications": measured.replications,
         "wearers": layout.wearers,
         "trainings": study.trainings,
+        "cohorts": sorted(layout.cohorts),
         "confidence": study.confidence,
         "baseline": layout.baseline + 1,
         "factors": [

@@ -11,6 +11,7 @@ from wearsim.reports.drawing.text import LITERAL, text_width
 
 # The gaps are in points.
 _PLACES = [(gap, right, up) for gap in (3, 10, 18) for right, up in product((1, -1), repeat=2)]
+_CLEAR = 5  # of other points, for a name that has no line to its own
 
 
 def name_points(axes: Axes, points: Sequence[tuple[float, float]], names: Sequence[str]) -> None:
@@ -21,11 +22,13 @@ def name_points(axes: Axes, points: Sequence[tuple[float, float]], names: Sequen
     places = [axes.transData.transform(point) / per_point for point in points]
     taken = [Bbox([place - 2, place + 2]) for place in places]
     for point, (x, y), name in zip(points, places, names, strict=True):
+        others = [Bbox([place - _CLEAR, place + _CLEAR]) for place in places if tuple(place) != (x, y)]
         width = 72 * text_width(name, size) + 2
         for gap, right, up in _PLACES:
             left, bottom = x + right * gap - width * (right < 0), y + up * gap - (size + 1) * (up < 0)
             box = Bbox.from_bounds(left, bottom, width, size + 1)
-            if frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(taken):
+            avoided = taken if gap > 3 else taken + others
+            if frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(avoided):
                 taken.append(box)
                 axes.annotate(
                     name,

@@ -11,6 +11,10 @@ Summary = Mapping[str, Any]
 _FAILING = 0.5  # accuracy
 _FEW_WINDOWS = 10
 _MOST_NAMED = 5
+_SCORING = {
+    "only_hours": "Only the prescribed hours were scored.",
+    "only_worn": "The time in which no node was worn was not scored, so it costs no QoS.",
+}
 
 
 def interval(summary: Summary, name: str) -> str:
@@ -28,6 +32,8 @@ def warnings(summary: Summary) -> list[str]:
         if device["first_empty_s"] and device["missing"].get("flat") and not device["charged_j"]
     }
     told = words.data_cautions([summary["data"]])
+    if not summary["scored"]:
+        told.append("No window was scored, so there is no QoS. Check 'duration' and 'scoring'.")
     if (emptied := flat.pop("gateway", None)) is not None:
         told.append(
             f"The gateway ran flat after {words.duration(emptied)} because nothing charged it, and gave no answer "
@@ -57,7 +63,7 @@ def findings(summary: Summary) -> list[str]:
 
 
 def _wearing(summary: Summary) -> list[str]:
-    sentences = []
+    sentences = [text for key, text in _SCORING.items() if summary["data"].get(key)]
     if (adherence := summary.get("adherence")) is not None and adherence < 1:
         sentences.append(
             f"Adherence: some node was worn for {words.percent(adherence)} of the prescribed time."

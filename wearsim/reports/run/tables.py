@@ -22,7 +22,7 @@ from wearsim.reports.page import (
 )
 from wearsim.reports.palette import FILLS, REASON_COLOURS, RED
 from wearsim.reports.run.findings import interval
-from wearsim.results.metrics import HEADLINES, mean_power_w
+from wearsim.results.metrics import HEADLINES, with_derived
 from wearsim.results.outcomes import OUTCOMES, REASONS
 
 Summary = Mapping[str, Any]
@@ -38,11 +38,11 @@ def headlines(summary: Summary) -> list[Tile]:
     emptied = {n: d["first_empty_s"] for n, d in summary["devices"].items() if d["first_empty_s"] is not None}
     if emptied:
         first = min(emptied, key=emptied.__getitem__)
-        when = moment(summary["start_s"], emptied[first])
         name = first + " (some rails only)" * bool(summary["devices"][first].get("caveat"))
-        tiles.append(
-            Tile("First flat battery", words.duration(emptied[first]), f"into the run: {name}, {when}")
-        )
+        meaning = f"into the run: {name}, {moment(summary['start_s'], emptied[first])}"
+        if words.is_cohort(summary):
+            meaning = f"after its wearer enrolled, at the soonest: {name}"
+        tiles.append(Tile("First flat battery", words.duration(emptied[first]), meaning))
     else:
         tiles.append(Tile("First flat battery", "none", "every battery lasted the run"))
     if (queries := summary["queries"])["experts"]:
@@ -123,7 +123,7 @@ def cause_colours(summary: Summary) -> dict[str, str]:
 
 
 def energy(summary: Summary) -> PageTable:
-    colours, seconds = cause_colours(summary), summary["duration_s"]
+    colours = cause_colours(summary)
 
     def by_cause(used: dict[str, float]) -> NumberCell:
         total, causes = sum(used.values()), filter(used.get, used)
@@ -131,10 +131,10 @@ def energy(summary: Summary) -> PageTable:
         return joules(total)._replace(bar=bar)
 
     return tabulate(
-        (dict(device, mean_w=mean_power_w(device, seconds)) for device in _devices(summary)),
+        _devices(with_derived(summary)),
         ("Device", "name", str),
         ("Energy used", "used_j", by_cause),
-        ("Mean power", "mean_w", lambda watts: amount(watts, "W")),
+        ("Mean power", "mean_power_w", lambda watts: amount(watts, "W")),
         ("Battery", "capacity_j", joules),
         ("Projected life", "projected_life_s", duration),
         ("First flat", "first_empty_s", duration),
@@ -193,7 +193,9 @@ def changes(summary: Summary) -> PageTable:
         [
             [
                 f"{count}: {change['change']}",
-                moment(summary["start_s"], change["at_s"]),
+                f"{words.duration(change['at_s'])} after enrolling"
+                if words.is_cohort(summary)
+                else moment(summary["start_s"], change["at_s"]),
                 *(share(change[f"accuracy_{when}"]) for when in ("before", "after", "final")),
                 words.recovery(change),
                 number(change["recovery_queries"]),

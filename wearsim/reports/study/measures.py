@@ -77,7 +77,10 @@ def measures(findings: "Findings") -> list[Measure]:
 def measure(findings: "Findings", name: str) -> Measure:
     known = {fold(each.name): each for each in measures(findings)}
     if fold(name) not in known:
-        raise InputError(f"the study did not compare this figure: {unknown('figure', name, known)}")
+        raise InputError(
+            f"the study did not compare this figure: {unknown('figure', name, known)}. "
+            "To compare others, list them under the study's 'figures'."
+        )
     return known[fold(name)]
 
 

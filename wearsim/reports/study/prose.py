@@ -23,7 +23,10 @@ def extent(findings: "Findings") -> str:
     parts = [counted(about["designs"], "design")]
     parts += [counted(len(about["wearers"]), "wearer")] if about["wearers"] else []
     parts += [counted(about["trainings"], "training seed")] if about["trainings"] > 1 else []
-    return " × ".join([*parts, counted(about["replications"], "replication")])
+    text = " × ".join([*parts, counted(about["replications"], "replication")])
+    if sizes := about.get("cohorts"):
+        text += f", of cohorts of {sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
+    return text
 
 
 def subject(findings: "Findings") -> str:

@@ -74,6 +74,8 @@ def summary(monitor: Monitor, scenario: Scenario, order: str, about: dict[str, A
             "wearers": about["data"]["wearers"][: 1 + handovers],
             "order": order,
             "held_out": scenario.holds_out,
+            "only_worn": scenario.scoring.only_worn,
+            "only_hours": bool(scenario.scoring.hours),
         }
         | ({"rate_assumed": True} if scenario.data.assumes_rate else {}),
     }

@@ -18,7 +18,7 @@ from wearsim.recognition.own import wearers
 from wearsim.scenario.dropouts import Custom, Dropout, TraceDropout
 from wearsim.scenario.faults import FaultSettings, SwappedFault
 from wearsim.scenario.learning import STRATEGIES, NodeExpert, OnDemandExpert, RatedExpert
-from wearsim.scenario.members import member
+from wearsim.scenario.members import check_ranges, member
 from wearsim.scenario.policies import Subset
 from wearsim.scenario.power import ActivityHarvest, Powered, TraceHarvest
 from wearsim.scenario.recognition import CLASSIFIERS, IMPUTERS
@@ -62,6 +62,7 @@ def check(scenario: Scenario, data: Outline | None = None) -> None:
     if data.step:
         _check_waking(scenario, data.step)
     if scenario.cohort and scenario.cohort.vary:
+        check_ranges(scenario)
         check(member(scenario, 0).scenario, data)
 
 

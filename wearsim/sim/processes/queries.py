@@ -49,7 +49,7 @@ class QueryManager:
         """How many queries the next round may hold."""
         today, spending = self._clock.today, self._spending
         affordable = spending.affordable(today, min(expert.cost for expert in self.annotators))
-        return int(max(min(self._settings.batch, spending.queries_left(today), affordable), 0))
+        return int(max(min(self._settings.round_size, spending.queries_left(today), affordable), 0))
 
     def can_ask(self, expert: Expert, present: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """About each of these windows, given as (window, node)."""
