@@ -8,12 +8,13 @@ def left_out_of(omitted: Mapping[str, float]) -> list[str]:
     sentences = {
         "unlabelled": "{seconds} have no label: they stream and cost energy, but are not scored.",
         "short": "Too short to be the majority of any window, and so not scored: {episodes}, {seconds}.",
+        "gap": "No node has data for {seconds}. A run skips that time, and the {episodes} lost in it.",
         "filtered": "Left out by data.activities: {episodes}, {seconds}.",
         "cut": "{seconds} at the ends of recordings fill no whole window.",
     }
     told = []
     for cause, sentence in sentences.items():
-        seconds, count = omitted[f"{cause}_s"], omitted.get(f"{cause}_episodes", 0)
+        seconds, count = omitted.get(f"{cause}_s", 0), omitted.get(f"{cause}_episodes", 0)
         if seconds or count:
             episodes = f"{count:,} episode" + "s" * (count != 1)
             told.append(

@@ -38,6 +38,18 @@ def test_a_mixed_window_has_its_majoritys_label_and_the_rest_is_counted(session)
     assert "1 episode" in describe(dataset)
 
 
+def test_a_hole_in_all_nodes_is_counted_with_the_episodes_in_it(session):
+    labels = ["sit"] * 100 + ["hop"] * 60 + ["sit"] * 100
+    table = pd.DataFrame({"time (s)": np.arange(260) / 10, "x": np.arange(260.0), "label": labels})
+    table.loc[80:179, "x"] = np.nan
+    table.loc[:19, "label"] = "hop"
+    table.to_csv(session["path"], index=False)
+    left_out = omissions(dataset := load(**session), np.arange(len(dataset)))
+    assert [left_out[key] for key in ("gap_s", "gap_episodes", "short_episodes")] == pytest.approx(
+        [10, 1, 0], abs=0.15
+    )
+
+
 def test_renaming_merges_and_unlabelled_time_can_be_an_activity(session):
     dataset = load(**session, rename={"Sit": "rest"}, unlabelled="rest")
     assert names(dataset) == ["rest", "rest", "walk", "walk", "rest"]

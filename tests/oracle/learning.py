@@ -134,6 +134,11 @@ class Learning:
                 experts = steps.send([request.answer for request in requests if request and request.answer])
             except StopIteration as end:
                 experts, label = [], end.value
+        guessed = label and label.uncertainty >= 0.5 and label.uncertainty > settings.expert_threshold
+        if guessed and all(request.answer for request in self.requests if request.query is query):
+            query.outcome = "unsure"
+            return
+        label = None if guessed else label
         query.outcome = "expired" if label is None else "answered"
         query.counts = any(request.started for request in self.requests if request.query is query)
         if label is None:

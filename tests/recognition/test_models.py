@@ -1,4 +1,5 @@
 import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -132,6 +133,18 @@ def test_a_bundle_gives_the_same_run_and_refuses_to_score_what_it_was_trained_on
     assert "classifier" not in scenario({"gateway.model": path}).to_yaml()
     with pytest.raises(wearsim.InputError, match="exists already"):
         wearsim.train(scenario(), out=path)
+
+
+def test_a_bundle_knows_the_people_rate_and_units_that_it_was_trained_on(tmp_path):
+    data = replace(small_data(), units=("g",) * len(small_data().channels))
+    path = wearsim.train(scenario({"data.source": data}), out=tmp_path / "model.safetensors")
+    for changes, wearer, cause in [
+        ({"windows": data.windows.round(3)}, "s1", "trained on s1, who is meant to be new"),
+        ({"rate": data.rate / 2, "step": 2 * data.step}, "s3", "trained at .* Hz"),
+        ({"units": ("m/s²",) * len(data.channels)}, "s3", "in g, not in m/s²"),
+    ]:
+        with pytest.raises(wearsim.InputError, match=cause):
+            run({"gateway.model": path, "data.source": replace(data, **changes), "data.wearer": wearer})
 
 
 def test_a_damaged_later_or_foreign_bundle_is_refused(tmp_path):

@@ -338,3 +338,14 @@ def test_the_bundled_example_trains_its_networks_and_plots_them():
 def test_an_empty_list_of_wearers_is_refused():
     with pytest.raises(wearsim.InputError, match="name at least one"):
         wearsim.evaluate(scenario(), wearers=[])
+
+
+def test_nan_is_not_taken_for_an_answer():
+    class LogSpread(nn.Module):
+        def forward(self, windows):
+            spread = windows.amax(dim=(1, 2)) - windows.amin(dim=(1, 2))
+            flat = windows[:, 0].diff().abs().sum(dim=1) == 0
+            return torch.where(flat, torch.nan, spread)[:, None] * torch.arange(len(DATA.activities))
+
+    with pytest.raises(wearsim.InputError, match="gave NaN"):
+        run(keys(LogSpread()) | {"nodes.torso.faults": "stuck"})

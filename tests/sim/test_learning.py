@@ -193,6 +193,14 @@ def test_a_small_budget_is_spent_in_five_rounds_unless_a_batch_is_given():
     ] == [5, 1]
 
 
+@pytest.mark.parametrize(("threshold", "outcome"), [("20 %", "unsure"), ("60 %", "answered")])
+def test_an_answer_that_is_likely_wrong_is_no_label_unless_the_threshold_accepts_it(threshold, outcome):
+    experts = {"guesser": {"kind": "rated", "accuracy": "40 %", "latency": "1 s"}}
+    result = run(EAGER | {"learning.experts": experts, "learning.expert_threshold": threshold})
+    assert queries(result)[outcome] == queries(result)["asked"] == result.queries["case"].nunique() > 0
+    assert bool(queries(result)["refits"]) == (outcome == "answered")
+
+
 def test_the_papers_learner_refuses_a_network():
     with pytest.raises(InputError, match="the paper's learner is a forest"):
         run(EAGER | {"learning.learner": "paper"})

@@ -125,7 +125,9 @@ def assert_same_queries(result, learning):
     )
     outcomes = Counter(query.outcome for query in learning.queries) if learning else Counter()
     counts = result.summary["queries"]
-    assert {key: counts[key] for key in ("answered", "expired", "pending") if counts[key]} == outcomes
+    assert {
+        key: counts[key] for key in ("answered", "unsure", "expired", "pending") if counts[key]
+    } == outcomes
     assert counts["cost"] == pytest.approx(sum(request.expert.cost for request in requests if request.answer))
 
 

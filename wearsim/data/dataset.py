@@ -25,12 +25,12 @@ class LeftOut(NamedTuple):
 
     subject: str
     activity: str  # "" for any
-    cause: str  # short: episodes that are the majority of no window; cut: fills no window; filtered
+    cause: str  # short: is the majority of no window; cut: fills no window; gap: no node has data; filtered
     seconds: float
     episodes: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Windows of all nodes' signals. Those of one recording are adjacent, and in the order of time."""
 
@@ -53,6 +53,12 @@ class Dataset:
     recorded_rates: tuple[float, ...] = ()  # by channel, where known
     slowest_rates: tuple[float, ...] = ()  # likewise, for files that differ in their rates
     units: tuple[str, ...] = ()  # likewise; "" for one that is unknown
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dataset {self.name}: {len(self):,} windows of {self.samples} samples at {self.rate:g} Hz, "
+            f"nodes {', '.join(self.nodes)}; activities {', '.join(self.activities)}>"
+        )
 
     def __len__(self) -> int:
         return len(self.windows)

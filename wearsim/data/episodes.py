@@ -49,11 +49,16 @@ class Episodes:
         self._has_window[episodes[(own == labels[mixed, None]) & kept[mixed, None]]] = True
         return labels, parts
 
-    def left_out(self, subject: str, activities: Sequence[str]) -> list[LeftOut]:
-        """The episodes that have given no window its label."""
+    def left_out(self, subject: str, activities: Sequence[str], holes: Times) -> list[LeftOut]:
+        """The episodes that have given no window its label, and the `holes` (start, end) in all nodes' data."""
         lost = ~self._has_window & (self._labels != UNLABELLED)
+        in_hole = holes[:, 0].searchsorted(self._starts + self._seconds) > holes[:, 1].searchsorted(
+            self._starts, "right"
+        )
+        gaps = [LeftOut(subject, "", "gap", float(np.diff(holes).sum()), int(np.sum(lost & in_hole)))]
+        lost &= ~in_hole
         counts, seconds = (np.bincount(self._labels[lost], each) for each in (None, self._seconds[lost]))
-        return [
+        return gaps * (len(holes) > 0) + [
             LeftOut(subject, activities[label], "short", float(seconds[label]), int(counts[label]))
             for label in np.flatnonzero(counts).tolist()
         ]

@@ -102,7 +102,8 @@ class Injector:
             values = np.asarray(own.apply(readings))
             if values.shape != readings.values.shape or np.isnan(values).any():
                 raise SettingError(
-                    f"nodes.{node}.faults", f"apply must give numbers shaped {readings.values.shape}"
+                    f"nodes.{node}.faults",
+                    f"apply must give numbers shaped {readings.values.shape}, with no NaN",
                 )
             faulty[:, columns] = values.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
         return faulty

@@ -20,6 +20,6 @@ def omissions(dataset: Dataset, rows: Rows, subjects: Collection[str] | None = N
         "streamed_s": round(len(rows) * dataset.step, 3),
         "unlabelled_s": round(int(np.sum(dataset.labels[rows] == UNLABELLED)) * dataset.step, 3),
         "cut_s": total("cut", "seconds"),
-        **{f"{cause}_s": total(cause, "seconds") for cause in ("short", "filtered")},
-        **{f"{cause}_episodes": total(cause, "episodes") for cause in ("short", "filtered")},
+        **{f"{cause}_s": total(cause, "seconds") for cause in ("short", "gap", "filtered")},
+        **{f"{cause}_episodes": total(cause, "episodes") for cause in ("short", "gap", "filtered")},
     }

@@ -15,7 +15,7 @@ from wearsim.data.selection import select
 from wearsim.errors import InputError, SettingError
 from wearsim.scenario.data import Data
 
-FORMAT_VERSION = 4  # raise it whenever the same files would give another entry in the cache
+FORMAT_VERSION = 5  # raise it whenever the same files would give another entry in the cache
 
 _FILTERS = ("nodes", "signals", "activities", "rename", "unlabelled", "sensors")
 _NOT_ABOUT_READING = {"wearer", "split", "seed"}

@@ -83,8 +83,8 @@ def cut(
         sensors, episodes = _sensors(take, channels, frame), Episodes(take.times, take.labels)
         for channel, sensor in sensors.items():
             periods[channel].append(sensor.period)
-        unused = 0  # samples
-        for start, end in _stretches(sensors, frame):
+        unused, stretches = 0, list(_stretches(sensors, frame))  # the first in samples
+        for start, end in stretches:
             unused += (length := round((end - start) * frame.rate) + 1)
             if take.anchor is not None and start < take.anchor < end:
                 passed = round((take.anchor - start) * frame.rate) % frame.hop
@@ -97,7 +97,7 @@ def cut(
         disk.release()
         owners += [(number, take.subject)] * (len(recordings) - len(owners))
         left_out += [LeftOut(take.subject, "", "cut", unused / frame.rate, 0)] * (unused > 0)
-        left_out += episodes.left_out(take.subject, activities)
+        left_out += episodes.left_out(take.subject, activities, np.ravel(stretches)[1:-1].reshape(-1, 2))
     if not recordings:
         raise InputError(
             f"{name}: no stretch without a gap fills a window of "

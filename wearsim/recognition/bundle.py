@@ -15,6 +15,7 @@ from wearsim.errors import InputError
 from wearsim.recognition import header
 from wearsim.recognition.descent import seeded
 from wearsim.recognition.layout import Layout
+from wearsim.recognition.provenance import Provenance
 from wearsim.recognition.recipe import Recipe
 from wearsim.recognition.recogniser import Recogniser, new_classifier
 from wearsim.scenario.recognition import CLASSIFIERS, IMPUTERS, UNTRAINED, Recognition
@@ -51,6 +52,7 @@ def save(model: Recogniser, path: Path) -> None:
         "channels": model.layout.channels,
         "samples": model.layout.samples,
         "activities": model.layout.activities,
+        "provenance": model.provenance and model.provenance._asdict(),
     }
     description["checksum"] = _checksum(description, tensors)
     path.write_bytes(serialise(tensors, {"wearsim": json.dumps(description)}))
@@ -74,6 +76,7 @@ def _assemble(description: dict[str, Any], tensors: dict[str, Tensor]) -> Recogn
     layout = Layout(channels, description["samples"], tuple(description["activities"]))
     classifier = new_classifier(settings, layout, recipe, rng := seeded(0))
     model = Recogniser(settings, recipe, layout, classifier, description["clusters"], rng)
+    model.provenance = Provenance(**known) if (known := description.get("provenance")) else None
     # Tables and trees get their size from training, and start out empty.
     for name, blank in model.state_dict(keep_vars=True).items():
         if not blank.numel():

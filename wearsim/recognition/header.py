@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from wearsim.errors import InputError, SettingError
 from wearsim.scenario.recognition import UNTRAINED, Recognition
 
-FORMAT = 2  # format 1 has no fault check
+FORMAT = 2  # format 1 has no fault check and no provenance
 
 
 @contextmanager

@@ -29,6 +29,7 @@ from wearsim.recognition.imputer import (
 from wearsim.recognition.layout import Layout
 from wearsim.recognition.missing import MissingSets
 from wearsim.recognition.networks import Branched, Cnn
+from wearsim.recognition.provenance import Provenance
 from wearsim.recognition.quantisation import CodeGrid, round_weights
 from wearsim.recognition.recipe import Recipe
 from wearsim.recognition.sampled import SampledBranched, SampledForest
@@ -92,6 +93,7 @@ class Recogniser(nn.Module):
             tuple(range(len(layout.nodes))) if settings.imputer == "none" else self.always_available
         )
         self.sets = MissingSets(len(layout.nodes), self.required)
+        self.provenance: Provenance | None = None  # which format 1 did not store
         self.grid: CodeGrid | None = None
         self._saved: dict[str, int] = {}  # bytes, by part
         self.check: FaultCheck | None = None

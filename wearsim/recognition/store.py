@@ -107,4 +107,6 @@ def _checked(model: Recogniser, dataset: Dataset, parts: Split) -> Recogniser:
             "gateway.model",
             f"it was trained on {seen} of the windows that this scenario would score; use the same wearer and split",
         )
+    if model.provenance:
+        model.provenance.check(dataset, parts)
     return model

@@ -28,6 +28,7 @@ from wearsim.recognition.networks import Branched
 from wearsim.recognition.own.adapters import EstimatorAdapter
 from wearsim.recognition.own.adoption import adopt, explaining
 from wearsim.recognition.own.classifier import Own
+from wearsim.recognition.provenance import Provenance
 from wearsim.recognition.recipe import BATCH, Recipe, recipe_of
 from wearsim.recognition.recogniser import Recogniser, new_classifier
 from wearsim.recognition.sampling import Sampler
@@ -102,7 +103,7 @@ def _train(dataset: Dataset, rows: Rows, settings: Recognition, clusters: int | 
         replayed = torch.randperm(len(rows), generator=trainer.rng)[:_REPLAYED]
         replay = model.encode(windows[replayed.numpy()])
     model.replay_codes, model.replay_keys, model.replay_labels = replay.codes, replay.keys, labels[replayed]
-    model.fingerprints = torch.from_numpy(marks)
+    model.fingerprints, model.provenance = torch.from_numpy(marks), Provenance.of(dataset, rows)
     return model
 
 

@@ -56,7 +56,7 @@ def learning_chart(
 
     labels = {
         "xlabel": "Labels from experts" if against == "labels" else "Cost of the labels",
-        "ylabel": "Model's accuracy (%)",
+        "ylabel": "Balanced accuracy (%)",
     }
     return _chart("Learning curve", subtitle, lines, study, labels, frame, marker="o")
 

@@ -17,7 +17,7 @@ Summary = dict[str, Any]
 # These match the dotted names of a summary's figures.
 _SUMMED = re.compile(
     r"windows|scored|activities\..+(?<!\.answers)\.(scored|episodes|detected)"
-    r"|queries(\.experts\..+)?\.(asked|answered|expired|pending|cost|refits)"
+    r"|queries(\.experts\..+)?\.(asked|answered|unsure|expired|pending|cost|refits)"
 )
 _LEAST = re.compile(r"first_node_empty_s|node_life_s|devices\..+\.first_empty_s")
 _OF_ALL = re.compile(r"changes\.recovery_\w+")  # a mean of those who recovered would hide the others

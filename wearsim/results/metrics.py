@@ -108,7 +108,7 @@ METRICS = (
     Metric("queries.cost", "Cost of experts", "number", "min"),
     *(
         Metric(f"queries.{what}", f"Queries {what}", "number", None)
-        for what in ("asked", "answered", "expired", "pending")
+        for what in ("asked", "answered", "unsure", "expired", "pending")
     ),
     Metric("queries.refits", "Refits", "number", None),
     *(

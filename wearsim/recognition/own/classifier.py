@@ -6,10 +6,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from wearsim.errors import SettingError
 from wearsim.hardware.work import Work
 from wearsim.recognition.classifier import Classifier, Stream
 from wearsim.recognition.layout import Layout
 from wearsim.recognition.own.adapters import Adapter
+from wearsim.scenario.recognition import CLASSIFIER_KEY
 
 
 class Own(Classifier):
@@ -53,6 +55,10 @@ class Own(Classifier):
         return scores
 
     def logits(self, scores: Tensor) -> Tensor:
+        if scores.isnan().any():
+            raise SettingError(
+                CLASSIFIER_KEY, "your model gave NaN for a window, which may be flat or imputed"
+            )
         if self.has_one_output:
             other = 1 - scores if self.gives_probabilities else torch.zeros_like(scores)
             scores = torch.cat([other, scores], dim=1)

@@ -5,12 +5,14 @@ from typing import Any
 
 from wearsim.reports import words
 from wearsim.results.outcomes import OUTCOMES, REASONS
+from wearsim.wording import left_out_of
 
 Summary = Mapping[str, Any]
 
 _FAILING = 0.5  # accuracy
 _FEW_WINDOWS = 10
 _MOST_NAMED = 5
+_MUCH = 0.01  # of the recordings' time
 _SCORING = {
     "only_hours": "Only the prescribed hours were scored.",
     "only_worn": "The time in which no node was worn was not scored, so it costs no QoS.",
@@ -59,7 +61,7 @@ def findings(summary: Summary) -> list[str]:
         "Never scored in this run": unscored,
     }
     listed = [f"{title}: {_some(names)}." for title, names in lists.items() if names]
-    return [*_main_cause(summary), *_wearing(summary), *listed, *words.cautions(summary)]
+    return [*_main_cause(summary), *_wearing(summary), *_skipped(summary), *listed, *words.cautions(summary)]
 
 
 def _wearing(summary: Summary) -> list[str]:
@@ -76,6 +78,14 @@ def _wearing(summary: Summary) -> list[str]:
             f"They replay the recordings of only {people}."
         )
     return sentences
+
+
+def _skipped(summary: Summary) -> list[str]:
+    """Holes in all nodes' data flatter the availability and the episodes detected."""
+    left_out = summary["data"].get("left_out", {})
+    if left_out.get("gap_episodes") or left_out.get("gap_s", 0) > _MUCH * left_out.get("streamed_s", 0):
+        return left_out_of({key: left_out[key] for key in ("gap_s", "gap_episodes")})
+    return []
 
 
 def _fails(activity: Summary) -> bool:

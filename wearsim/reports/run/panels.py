@@ -82,7 +82,7 @@ def quality(axes: Axes, record: Record) -> Entries:
         (line,) = axes.plot(
             steps.repeat(2)[1:-1], model.repeat(2), color=themed(INK), linewidth=stroke(0.7), zorder=4
         )
-        entries.append((line, "model's accuracy"))
+        entries.append((line, "model's balanced accuracy"))
         lowest = min(lowest, np.nanmin(model))
     floor = min(lowest // 10 * 10, 90)
     margin = 0.03 * (100 - floor)

@@ -20,6 +20,7 @@ Process = Generator[simpy.Event, Any, None]
 class Rank(IntEnum):
     """At one instant these act in this order, and all of them before SimPy's ordinary events."""
 
+    FAILURE = -300  # of a process: a run that ended at this instant would otherwise never hear of it
     BLOCK = -200
     NODES = -100  # the first node; the others follow it
     GATEWAY = -3
@@ -35,6 +36,8 @@ class _RankedTimeout(simpy.Timeout):
 
 class _Environment(simpy.Environment):
     def schedule(self, event: simpy.Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
+        if isinstance(event, simpy.Process) and not event.ok:
+            priority = EventPriority(Rank.FAILURE)
         super().schedule(event, getattr(event, "rank", priority), delay)
 
 

@@ -166,7 +166,7 @@ def _queries(learning: ActiveLearning | None) -> dict[str, Any]:
     outcomes = [query.outcome for query in queries]
     return {
         "asked": len(queries),
-        **{outcome: outcomes.count(outcome) for outcome in ("answered", "expired", "pending")},
+        **{outcome: outcomes.count(outcome) for outcome in ("answered", "unsure", "expired", "pending")},
         "cost": float(sum(expert["cost"] for expert in experts.values())),
         "refits": learning.refits if learning else 0,
         "experts": experts,

@@ -28,7 +28,7 @@ class Query:
     present: NDArray[np.bool_]  # the nodes with which its window arrived
     asked: int
     gain: float
-    outcome: str = "pending"  # then answered or expired
+    outcome: str = "pending"  # then answered, unsure or expired
     requests: list[tuple[Expert, Request]] = field(default_factory=list)
 
 
@@ -79,10 +79,17 @@ class QueryManager:
                     yield clock.env.process(gateway.status.until_up()) | clock.until(expires)
                 experts = steps.send([request.answer for request in requests if request.answer])
         except StopIteration as end:
-            query.outcome = "answered" if end.value else "expired"
+            query.outcome = self._outcome(query, end.value)
             if query.requests and all(request.started is None for _, request in query.requests):
                 self._spending.count_queries(clock.calendar.day(query.asked), -1)  # it troubled nobody
-            on_end(query.case, end.value)
+            if query.outcome != "unsure":  # asking the same experts again would not help
+                on_end(query.case, end.value if query.outcome == "answered" else None)
+
+    def _outcome(self, query: Query, surest: Answer | None) -> str:
+        """An answer that is as likely wrong as right is no label, unless the user's threshold accepts it."""
+        if surest and (surest.uncertainty < 0.5 or surest.uncertainty <= self._settings.expert_threshold):
+            return "answered"
+        return "unsure" if surest and all(request.answer for _, request in query.requests) else "expired"
 
     def _route(self, deadline: int, experts: Sequence[Expert]) -> Expert:
         """The cheapest expert, and of equals the quickest. By deadline: of those in time, or else the quickest."""
