@@ -130,7 +130,17 @@ def scenarios(learning=learning, models=True):
     return st.fixed_dictionaries(
         {
             "duration": seconds(900, 1800),
-            "start": one_of(["00:00", "23:52"]),
+            "start": one_of(["00:00", "23:52", "12:00"]),
+            "habits.taking_off": st.just(False)
+            | keys(
+                {
+                    "per_day": st.just(150),
+                    "median": seconds(20, 200),
+                    "p90": st.just("4 min"),
+                    "nights": st.just(0.2),
+                },
+                nodes=st.just(["torso"]),
+            ),
             "seed": st.integers(0, 99),
             "routine.bout": seconds(10, 120),
             "nodes": st.fixed_dictionaries(dict.fromkeys(NODES, node)),

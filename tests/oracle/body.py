@@ -99,6 +99,9 @@ class Body:
                 )
                 reason = "failed" if dropout.kind == "failure" else "out_of_range" if is_outage else "dropout"
                 process(self.drop_out(node, dropout, key, reason))
+            if (habit := self.scenario.habits.taking_off) and node.name in (habit.nodes or [node.name]):
+                for start, end in self.shared.times_off():
+                    process(self.take_off(node, start, end))
             for number, spell in enumerate(node.settings.out_of_range):
                 process(
                     self.drop_out(node, spell, f"nodes.{node.name}.out_of_range.{number}", "out_of_range")
@@ -127,6 +130,12 @@ class Body:
             if end is not None:
                 yield self.env.timeout(end - start)
                 node.come_up(reason)
+
+    def take_off(self, node, start, end):
+        yield self.env.timeout(start)
+        node.go_down("off_body")
+        yield self.env.timeout(end - start)
+        node.come_up("off_body")
 
     def timeline(self):
         for change in self.scenario.timeline:
@@ -165,7 +174,7 @@ class Body:
         node, seconds = self.nodes[number], self.step / SECOND
         parts, (is_lost, _, radio, _) = self.shared.electronics[node.name], self.traffic[number]
         energy = {"idle": nano(parts.idle_w * seconds), "radio": radio} if node.is_on else {}
-        if missing <= {"out_of_range"}:
+        if missing <= {"out_of_range", "off_body"}:
             energy["sensing"], energy["compute"] = nano(parts.sensing_w * seconds), nano(parts.encode.joules)
             # The window needs samples that the node did not take for the last one that it sent.
             fresh = min(self.shared.length, self.env.now - self.sampled_until[number]) / self.step
@@ -174,7 +183,7 @@ class Body:
         if not node.pay_for_window(energy, activity):
             missing.add("flat")
             self.shared.browned_out(index, number)
-        if is_lost and not missing:
+        if is_lost and missing <= {"off_body"}:
             missing.add("link")
 
     def can_answer(self, present):
@@ -195,6 +204,10 @@ class Body:
         else:
             energy["idle"] = nano(self.idle_w * self.step / SECOND)
             energy["receive"] = sum(receiving for *_, receiving in self.traffic)
+            if any(why & {"failed", "flat", "charging", "dropout"} for why in missing):
+                energy["receive"] += nano(
+                    shared.electronics[shared.nodes[0]].radio.gateway.seeking_w * self.step / SECOND
+                )
             waits = [own[1] for own, why in zip(self.traffic, missing, strict=True) if why <= {"link"}]
             ready = now + max(waits, default=0)
             if suspension := shared.suspension:

@@ -96,7 +96,7 @@ class Device:
         if not is_flat:
             energy["self_discharge"] = round(self.nominal * cell.self_discharge * seconds / (30 * 86_400))
         harvest = nano(sum(self._harvest_w(source, activity) * seconds for source in self.settings.harvest))
-        harvest *= not self.down.keys() & {"removed", "failed"}
+        harvest *= not self.down.keys() & {"removed", "failed", "off_body"}
         harvest = min(harvest, self.capacity - self.level + energy.total())
         paid = is_flat or self.level + harvest - energy.total() >= self.floor
         if not paid:

@@ -11,7 +11,7 @@ from wearsim.hardware.connection import GATEWAY, NODE
 from wearsim.results.outcomes import REASONS
 from wearsim.seeds import stream
 from wearsim.sim.prepare.setup import prepare
-from wearsim.sim.processes import dropouts
+from wearsim.sim.processes import dropouts, habits
 from wearsim.sim.processes.expert import draw_latency, mean_latency
 from wearsim.sim.simulation import assemble
 from wearsim.sim.stages.link import RadioLink
@@ -29,7 +29,7 @@ class Shared:
         self.step, self.block = round(setup.step * 1e6), seeds.BLOCK
         self.cells = {device.name: device.battery.cell for device in unstarted.monitor.devices}
         self.electronics = {node.name: node.electronics for node in unstarted.nodes}
-        self.processor = unstarted.gateway.processor
+        self.processor, self._calendar = unstarted.gateway.processor, unstarted.clock.calendar
         self.length = round(setup.model.layout.samples / setup.rate * 1e6)
         source = Source(
             scenario.routine, self.pool, self.activities, unstarted.clock.calendar, self.step, scenario.seed
@@ -46,7 +46,7 @@ class Shared:
         if learning := unstarted.learning:
             self.driver, self.learner = learning.driver, learning.learner
             self.experts = list(learning.manager.annotators)
-        self.suspension = self.processor.suspension(setup.step)
+        self.suspension = self.processor.suspension(setup.step, scenario.policy.sense_every)
         radios = [parts.radio for parts in self.electronics.values()]
         self.link = RadioLink(radios, scenario.link, self.activities, setup.step, setup.lead, scenario.seed)
         self.set_accuracy = lambda: setup.set_accuracy
@@ -93,6 +93,10 @@ class Shared:
         window = self.encoded(holding)[case : case + 1]
         trusted = model.trusted(window, torch.tensor([present]))
         return tuple(trusted[0].tolist()), model.probabilities(window, trusted)[0].numpy()
+
+    def times_off(self):
+        own = self.scenario
+        return habits.off_the_body(own.habits.taking_off, self._calendar, round(own.duration * 1e6), own.seed)
 
     def random_spells(self, dropout, node, key):
         return dropouts.spells(dropout, node, None, stream(self.scenario.seed, key), key)

@@ -1,5 +1,4 @@
 import dataclasses
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -136,7 +135,7 @@ def test_a_bundle_gives_the_same_run_and_refuses_to_score_what_it_was_trained_on
 
 
 def test_a_bundle_knows_the_people_rate_and_units_that_it_was_trained_on(tmp_path):
-    data = replace(small_data(), units=("g",) * len(small_data().channels))
+    data = dataclasses.replace(small_data(), units=("g",) * len(small_data().channels))
     path = wearsim.train(scenario({"data.source": data}), out=tmp_path / "model.safetensors")
     for changes, wearer, cause in [
         ({"windows": data.windows.round(3)}, "s1", "trained on s1, who is meant to be new"),
@@ -144,7 +143,13 @@ def test_a_bundle_knows_the_people_rate_and_units_that_it_was_trained_on(tmp_pat
         ({"units": ("m/s²",) * len(data.channels)}, "s3", "in g, not in m/s²"),
     ]:
         with pytest.raises(wearsim.InputError, match=cause):
-            run({"gateway.model": path, "data.source": replace(data, **changes), "data.wearer": wearer})
+            run(
+                {
+                    "gateway.model": path,
+                    "data.source": dataclasses.replace(data, **changes),
+                    "data.wearer": wearer,
+                }
+            )
 
 
 def test_a_damaged_later_or_foreign_bundle_is_refused(tmp_path):

@@ -114,6 +114,19 @@ def test_a_cohort_has_not_recovered_while_any_wearer_has_not():
     assert words.recovery(change) == "25.0% of the wearers did not recover"
 
 
+def test_wearers_who_enrol_late_count_the_same_over_time():
+    keys = ONE_PERSON | {"duration": "30 h", "timeline": {"at": "20 h", "remove": "torso"}}
+    assert run(keys, cohort={"size": 2, "enrol_over": "30 h"}).presence["removed.torso"].iloc[-1] == 0.5
+
+
+def test_a_node_keeps_its_own_value_of_a_key_that_is_drawn_for_all():
+    keys = {"nodes.all.battery": "40 mAh", "nodes.torso.battery": "40 mAh"}
+    settings = scenario(keys, cohort={"size": 2, "vary": {"nodes.all.battery.capacity": ["4 mAh"]}})
+    for each in (settings, wearsim.load(settings.as_tree())):
+        own = member(each, 1).scenario
+        assert [str(own.node(name).battery.capacity) for name in ("torso", "left_leg")] == ["40 mAh", "4 mAh"]
+
+
 def drawn(key, distribution):
     settings = scenario(cohort={"size": 60, "vary": {key: distribution}})
     return [member(settings, index).drawn[key] for index in range(60)]

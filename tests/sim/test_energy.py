@@ -76,6 +76,7 @@ def test_capacity_fades_with_cycles():
     aged = device(run({"nodes.torso": {"battery": battery, "charging": "20:00-24:00"}}, duration="5 d"))
     cycles = power(run(duration="1 h")) * 5 * 20 * 3600 / 100
     assert aged["final_j"] == pytest.approx(100 * (1 - 0.02 * cycles), rel=1e-4)
+    assert aged["projected_life_s"] == pytest.approx(aged["final_j"] / power(run(duration="1 h")), rel=1e-3)
 
 
 @pytest.mark.parametrize(("share", "survives"), [(1.001, True), (0.9, False)])
@@ -213,3 +214,21 @@ def test_mean_power_is_over_the_time_that_a_device_ran():
     assert flat["uptime"] < 0.3
     assert flat["mean_power_w"] == pytest.approx(lasting["mean_power_w"], rel=0.01)
     assert "2 rails" in flat["caveat"]
+
+
+def test_a_node_harvests_only_while_it_is_worn():
+    node = {
+        "battery": {"capacity": "1 Wh", "initial": "10 %"},
+        "harvest": {"kind": "constant", "power": "1 mW"},
+    }
+    torso = device(run({"nodes.torso": node, "habits.taking_off": True}, duration="2 d"))
+    assert torso["harvested_j"] == pytest.approx(1e-3 * 2 * 86_400 * torso["uptime"], rel=1e-3)
+    assert torso["uptime"] < 0.8
+
+
+def test_a_phone_suspends_by_default_once_the_windows_are_far_enough_apart():
+    def wakes(every):
+        keys = {"gateway.hardware": "pixel-4a", "policy.sense_every": every}
+        return run(keys, duration="1 h").summary["devices"]["gateway"]["used_j"]["wake"]
+
+    assert wakes(1) == 0 < wakes(16)

@@ -100,7 +100,7 @@ def test_the_filter_gives_the_same_however_many_windows_it_takes_at_once(sharpne
     assert MarkovFilter(4, 5000)(numbers, None, evidence)[1] == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("keys", [{}, {"stop": "first_node_empty", "nodes.left_leg.battery": "1 J"}])
+@pytest.mark.parametrize("keys", [{}, {"stop": "first_empty", "nodes.left_leg.battery": "1 J"}])
 def test_an_error_in_a_users_code_is_raised_even_at_the_last_instant(keys):
     class Broken(wearsim.Fault):
         def apply(self, readings):

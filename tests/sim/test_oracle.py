@@ -111,8 +111,10 @@ def assert_same_scores(result, body):
             (checks[0, 0], checks[0].sum()),
         ]
         assert list(figures["faults"].values()) == [part / whole if whole else None for part, whole in shares]
-        if sent := sum(each[number] <= {"link", "out_of_range"} for each in body.missing):
-            assert figures["delivery_ratio"] == sum(not each[number] for each in body.missing) / sent
+        if sent := sum(each[number] <= {"link", "out_of_range", "off_body"} for each in body.missing):
+            assert (
+                figures["delivery_ratio"] == sum(each[number] <= {"off_body"} for each in body.missing) / sent
+            )
 
 
 def assert_same_queries(result, learning):

@@ -72,7 +72,7 @@ def test_effects_average_over_the_other_factors(study):
 def test_intervals_over_wearers_cover_the_mean_of_people():
     random = np.random.default_rng(0)
     values = random.normal(0, 5, (4000, 6, 1)) + random.normal(0, 1, (4000, 6, 20))
-    mean, half_width, _ = Estimator(0.95, units=6).over_runs(values)
+    mean, half_width = Estimator(0.95, units=6).over_runs(values)
     assert_covers(abs(mean) <= half_width)
 
 

@@ -80,7 +80,7 @@ class StudyResult(Findings, Showable):
         result = run_in_full(scenario, out=out)
         row = self.runs.iloc[run - 1]
         values = {name: value for name, value in of_summary(result.summary).items() if value is not None}
-        is_same = all(math.isclose(row.get(name, math.nan), value) for name, value in values.items())
+        is_same = all(math.isclose(float(row.get(name, math.nan)), value) for name, value in values.items())
         if not (is_same or overrides or row["error"]):
             print(
                 f"warning: run {run} differs from its row, so its data, files or code changed",

@@ -91,7 +91,7 @@ class BatteryState:
         return {cause: used[cause] for cause in (*self.causes, *sorted(used.keys() - set(self.causes)))}
 
     def projected_life(self, first_empty: int | None, most_energy: int) -> float | None:
-        """Seconds that a full charge lasts at the mean drain so far, net of harvest; None if for ever.
+        """Seconds that a full charge would now last at the mean drain so far, net of harvest; None if for ever.
 
         A harvest that covers the drain on average, yet let the battery run flat, is not counted on. A device
         that was flat before it ever ran is taken to draw `most_energy` in each window.
@@ -101,7 +101,11 @@ class BatteryState:
             drain, windows = self._most_drain(most_energy), 1
         elif not (first_empty and self._running_harvest >= drain):
             drain -= self._running_harvest
-        return (self.nominal - self.floor) / drain * windows * self.step if drain > 0 and windows else None
+        return (
+            max(self.capacity - self.floor, 0) / drain * windows * self.step
+            if drain > 0 and windows
+            else None
+        )
 
     def plug(self, plugged: bool) -> None:
         self._charge = None

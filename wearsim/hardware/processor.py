@@ -61,7 +61,7 @@ class Processor:
         parameters.used += of_uplink
         self.parameters: list[Parameter] = parameters.used
 
-    def suspension(self, step: float) -> Suspension | None:
+    def suspension(self, step: float, sense_every: int = 1) -> Suspension | None:
         """None if it stays awake between windows. The figures join `parameters` if it does not."""
         asked = self._suspend
         if asked is False or not (asked or self._figures.has("suspended")):
@@ -78,7 +78,7 @@ class Processor:
             figures.take("suspended") + self._base_w,
             Cost(figures.take("wake_time"), figures.take("wake_energy")),
         )
-        period = own.batch * step
+        period = max(own.batch, sense_every) * step
         if not asked and (wake.seconds >= period or wake.joules >= (self.idle_w - watts) * period):
             return None
         if watts > self.idle_w:

@@ -20,7 +20,7 @@ def member(scenario: Scenario, index: int) -> Member:
     """The first has the scenario's own seed, so that a cohort of one is a single run."""
     varied = scenario.cohort.vary if scenario.cohort else {}
     seed = int(stream(scenario.seed, "cohort", index).integers(10**15)) if index else scenario.seed
-    own = scenario.model_copy(update={"seed": seed, "cohort": None})
+    own = scenario.model_copy(update={"seed": seed})
     streams = {key: stream(scenario.seed, "cohort", fold(key), index) for key in varied}
     for _ in range(_MOST_DRAWS):
         drawn = {key: each.draw(streams[key]) for key, each in varied.items()}
@@ -35,15 +35,14 @@ def check_ranges(scenario: Scenario) -> None:
     """A range that reaches beyond what its setting takes would otherwise be cut short unnoticed."""
     assert scenario.cohort
     landmarks = {key: each.landmarks for key, each in scenario.cohort.vary.items()}
-    own = scenario.model_copy(update={"cohort": None})
     for place in range(max(map(len, landmarks.values()))):
-        _with(own, {key: values[min(place, len(values) - 1)] for key, values in landmarks.items()})
+        _with(scenario, {key: values[min(place, len(values) - 1)] for key, values in landmarks.items()})
 
 
 def _with(own: Scenario, drawn: dict[str, str]) -> Scenario:
     """Only the sections that vary are read again, as the data and the model may be the user's own objects."""
     if not drawn:
-        return own
+        return own.model_copy(update={"cohort": None})
     sections = {fold(key).partition(".")[0] for key in drawn}
     tree = {name: value for name, value in own.as_tree().items() if name in {"duration", *sections}}
     tree["gateway"] = {
@@ -58,4 +57,4 @@ def _with(own: Scenario, drawn: dict[str, str]) -> Scenario:
     changed = {name: getattr(loaded, name) for name in sections}
     if "gateway" in changed:
         changed["gateway"] = loaded.gateway.model_copy(update=model)
-    return own.model_copy(update=changed)
+    return own.model_copy(update=changed | {"cohort": None})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -220,9 +221,21 @@ class Scenario(Section):
         tree = self.model_dump(mode="json", exclude_none=True)
         shared = tree["nodes"].pop("all")
         tree["nodes"] = {"all": shared} | {
-            name: _differences(_NODE, shared, n) for name, n in tree["nodes"].items()
+            name: merge(_NODE, _differences(_NODE, shared, own), self._kept_from_draws(name, own))
+            for name, own in tree["nodes"].items()
         }
         return tree
+
+    def _kept_from_draws(self, node: str, values: Tree) -> Tree:
+        """What a node sets itself of the keys that a cohort draws for `all`, even if both now agree."""
+        kept: Tree = {}
+        for key in self.cohort.vary if self.cohort else ():
+            steps = fold(key).removeprefix("nodes.all.").split(".")
+            if get(self._tree, ["nodes", node, *steps]) is not None:
+                kept = merge(
+                    _NODE, kept, reduce(lambda inner, step: {step: inner}, steps[::-1], get(values, steps))
+                )
+        return kept
 
     def to_yaml(self) -> str:
         style: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}

@@ -154,7 +154,9 @@ def _gateway(
     if (whole := bool(smoothing and smoothing.needs_probabilities)) or faulty:
         encoder = faulty.encoded if faulty else setup.sound_codes
         inference = CachedInference(setup.model, encoder, len(setup.pool.labels), whole)
-    return GatewayDevice(around, settings, nodes, radio, inference, smoothing, faulty)
+    return GatewayDevice(
+        around, settings, nodes, radio, inference, smoothing, faulty, scenario.policy.sense_every
+    )
 
 
 def _fault_spells(scenario: Scenario, fault: NodeFault, clock: Clock) -> Spells:

@@ -34,7 +34,7 @@ def of_learning(runner: Runner, measured: Measurements) -> pd.DataFrame | None:
             spent, each = learning.aligned([(curve[0], curve[1]) for curve in curves])
             accuracy = np.full((len(spent), blocks, replications), np.nan)
             accuracy[:, measured.finished[design]] = each
-            columns = runner.estimator.over_runs(accuracy)._replace(is_share=True).columns("accuracy")
+            columns = runner.estimator.over_runs(accuracy).columns("accuracy", is_share=True)
             tables.append(pd.DataFrame({"design": design + 1, "against": against, "spent": spent, **columns}))
     return pd.concat(tables, ignore_index=True) if tables else None
 

@@ -99,6 +99,7 @@ class StudyLayout:
         if block.training is not None:
             ordered[self._key(TRAINING_SEED, "trainings")] = self.base.gateway.training.seed + block.training
         scenario = loader.load(self.base, ordered)
+        _check_not_drawn(changes, scenario)
         if self._holds_out and not (scenario.holds_out or scenario.scoring.windows):
             return loader.load(scenario, {"scoring.windows": "held_out"})
         return scenario
@@ -224,6 +225,16 @@ class StudyLayout:
                         raise self.study.mistake(unknown("value", label(value), choices), "baseline", key)
             levels.append(fitting[0])
         return int(np.ravel_multi_index(levels, self.shape)) if levels else 0
+
+
+def _check_not_drawn(changes: list[tuple[Text, Any]], scenario: Scenario) -> None:
+    drawn = scenario.cohort.vary if scenario.cohort else {}
+    for change, own in product(changes, drawn):
+        for key in loader.keys_set(*change):
+            if f"{fold(key)}.".startswith(f"{fold(own)}."):
+                raise InputError(
+                    f"{key.origin.place}: {key}: would have no effect, since cohort.vary draws {own} for each wearer"
+                )
 
 
 def _read(scenario: Scenario) -> Dataset:

@@ -22,11 +22,10 @@ class Estimate(NamedTuple):
 
     mean: Floats
     half_width: Floats
-    is_share: bool = False
 
-    def columns(self, name: str) -> dict[str, Floats]:
+    def columns(self, name: str, is_share: bool = False) -> dict[str, Floats]:
         low, high = self.mean - self.half_width, self.mean + self.half_width
-        if self.is_share:
+        if is_share:
             low, high = low.clip(0, 1), high.clip(0, 1)
         return {name: self.mean, f"{name}_low": low, f"{name}_high": high}
 
@@ -56,7 +55,7 @@ class Estimator:
     ) -> Estimate:
         """The means of a metric. Replications replay the same recordings, so where the runs say how far those may
         mislead, that widens the interval. The spread between wearers holds it already."""
-        mean, half_width, _ = self.means(of(name), finished, one_sided)
+        mean, half_width = self.means(of(name), finished, one_sided)
         if self.spans_wearers or name not in WIDENED:
             return Estimate(mean, half_width)
         stem = name.replace("accuracy", "qos")
@@ -65,7 +64,7 @@ class Estimator:
         )
         error = self.means(width, finished).mean / 2 / ndtri((1 + intervals.CONFIDENCE) / 2)
         quantile = ndtri(self.confidence if one_sided else (1 + self.confidence) / 2)
-        return Estimate(mean, np.hypot(half_width, quantile * error), is_share=True)
+        return Estimate(mean, np.hypot(half_width, quantile * error))
 
     def differences(self, values: Floats, finished: NDArray[np.bool_], baseline: int) -> Estimate:
         """From the baseline's run with the same wearer, model and seed."""

@@ -19,6 +19,8 @@ def seek(layout: StudyLayout, goal: Target, measured: Measurements, estimator: E
     the answer, or any safer value, misses the goal is within the stated confidence however many are tried.
     """
     values = measured.of(goal.metric.name)
+    is_endless = np.isnan(values) & measured.finished & goal.metric.name.endswith("life_s")
+    values = np.where(is_endless, np.inf, values)
     if goal.share:
         if goal.sign > 0 and goal.metric.name.endswith("empty_s"):
             # It lasted at least so long.
@@ -30,11 +32,12 @@ def seek(layout: StudyLayout, goal: Target, measured: Measurements, estimator: E
         bound = share_at_least(successes.min(axis=1), measured.replications, estimator.confidence)
         shown = bound >= goal.share
     else:
-        estimate, margin, _ = estimator.levels(
-            measured.of, goal.metric.name, measured.finished, one_sided=True
-        )
+        estimate, margin = estimator.levels(measured.of, goal.metric.name, measured.finished, one_sided=True)
         serves = goal.sign * values.mean(axis=2) >= goal.sign * goal.threshold
-        bound = estimate - goal.sign * margin
+        estimate = np.where(is_endless.any(axis=(1, 2)), np.inf, estimate)
+        # Where some lives are endless there is no spread to go by, so the shortest stands for the bound.
+        shortest = np.where(measured.finished, values, np.inf).min(axis=(1, 2)) if goal.sign > 0 else np.inf
+        bound = np.where(np.isinf(estimate), shortest, estimate - goal.sign * margin)
         shown = goal.sign * bound >= goal.sign * goal.threshold
 
     searches = np.moveaxis(np.arange(layout.designs).reshape(layout.shape), goal.factor, -1)

@@ -91,9 +91,9 @@ def _comparison(runner: Runner, measured: Measurements, designs: pd.DataFrame) -
         "runs": finished.sum(axis=(1, 2)),
         "failed": (~finished).sum(axis=(1, 2)),
     }
-    for name in (metric.name for metric in runner.plan.metrics):
-        values = measured.of(name)
-        columns |= estimator.levels(measured.of, name, finished).columns(name)
+    for metric in runner.plan.metrics:
+        values = measured.of(name := metric.name)
+        columns |= estimator.levels(measured.of, name, finished).columns(name, metric.kind == "share")
         columns |= estimator.differences(values, finished, layout.baseline).columns(f"{name}_diff")
         columns[f"{name}_undefined"] = (np.isnan(values) & finished).sum(axis=(1, 2))
     if runner.plan.pareto:
@@ -121,7 +121,9 @@ def _effects(runner: Runner, measured: Measurements) -> pd.DataFrame:
         key, labels = next(iter(factor.labels.items()))
         for metric in runner.plan.metrics:
             values = level_means(metric.name)
-            columns = estimator.levels(level_means, metric.name, whole).columns("mean")
+            columns = estimator.levels(level_means, metric.name, whole).columns(
+                "mean", metric.kind == "share"
+            )
             columns |= estimator.differences(values, whole, layout.levels(layout.baseline)[index]).columns(
                 "diff"
             )

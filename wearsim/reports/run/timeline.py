@@ -62,7 +62,9 @@ def _panels(record: Record) -> Iterator[Panel]:
         "batteries",
         lambda axes: panels.batteries(axes, record, presence, from_start=period is None),
         0.9,
-        f"Batteries, lowest reading of each {each}" if period else "Batteries",
+        "Batteries"
+        + ", mean of the wearers" * words.is_cohort(summary)
+        + f", lowest reading of each {each}" * bool(period),
         is_full=True,
     )
     if experts:

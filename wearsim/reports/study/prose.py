@@ -175,6 +175,7 @@ def _sensitivity(findings: "Findings") -> list[str]:
         ranked = ", ".join(
             f"{row['input']} {row[index] / size:.2f} ± {row[f'{index}_margin'] / size:.2f}"
             for row in rows.head(3).to_dict("records")
+            if row[index] > rows[index].max() / 100
         )
-        lines.append(f"{metric} depends most on ({name}{unit}): {ranked}.")
+        lines += [f"{metric} depends most on ({name}{unit}): {ranked}."] * bool(ranked)
     return lines

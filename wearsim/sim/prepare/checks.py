@@ -67,7 +67,7 @@ def check(scenario: Scenario, data: Outline | None = None) -> None:
 
 
 def _check_waking(scenario: Scenario, step: float) -> None:
-    suspension = Processor(scenario.gateway).suspension(step)
+    suspension = Processor(scenario.gateway).suspension(step, scenario.policy.sense_every)
     wait = (suspension.batch - 1) * step + suspension.wake.seconds / 2 if suspension else 0
     if wait >= scenario.gateway.deadline:
         raise SettingError(

@@ -136,8 +136,7 @@ class Device(ABC):
 
     def pay(self, span: slice, energy: Nanojoules) -> bool:
         """For the windows of a span, by cause. Tells whether the battery lasted the last of them."""
-        harvest = None if self._harvest is None else self._harvest[span]
-        self.levels[span], lasted = self.battery.run(energy, harvest)
+        self.levels[span], lasted = self.battery.run(energy, self._harvest_from(span.start))
         if not lasted:
             self.status.flags[span.stop - 1] |= flags.FLAT
         return lasted

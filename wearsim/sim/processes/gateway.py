@@ -53,11 +53,12 @@ class GatewayDevice(Device):
         inference: CachedInference,
         smoother: Smoother | None,
         faults: FaultyNodes | None,
+        sense_every: int,
     ) -> None:
         super().__init__(around, GATEWAY, settings, Rank.GATEWAY)
         self.nodes, self.processor, self._backlog = nodes, Processor(settings), Backlog(settings.buffer)
         self.radio, self._smoother, self._faults = radio, smoother, faults
-        suspension = self.processor.suspension(self.clock.step / SECOND)
+        suspension = self.processor.suspension(self.clock.step / SECOND, sense_every)
         self._waking = Waking(suspension, self.clock.step) if suspension else None
         self.idle_w = suspension.suspended_w if suspension else self.processor.idle_w
         self._idle = int(nanojoules(self.idle_w * self.clock.step / SECOND))
@@ -127,7 +128,8 @@ class GatewayDevice(Device):
             masks[self.status.flags[span] != 0] = 0  # it was off when these windows began
         waits = link.latency[:, span] * ((states & (flags.AWAY | flags.ASLEEP)) == 0)
         ready = waits.max(axis=0) + self.block.starts[span] + self.clock.step
-        return masks, ready, link.usage(RECEIVING, span).sum(axis=0)
+        is_scanning = ((states & flags.MISSED) != 0).any(axis=0)
+        return masks, ready, link.usage(RECEIVING, span).sum(axis=0) + is_scanning * link.scanning
 
     def on_charger(self, plugged: bool) -> None:
         """The gateway works while it charges."""

@@ -20,6 +20,7 @@ OFF = POWERLESS | CHARGING | DROPOUT | GAP  # its sensor and its radio
 SILENT = OFF | ASLEEP  # in any other state it senses the window, and tries to send it
 UNCONNECTED = OFF | OUT_OF_RANGE
 AWAY = UNCONNECTED | OFF_BODY  # as the gateway knows
+MISSED = FAILED | FLAT | CHARGING | DROPOUT  # off, for all that the gateway knows only out of range
 NOT_WORN = REMOVED | CHARGING | OFF_BODY
 
 FIRST_REASON = np.array([(flags & -flags).bit_length() for flags in EVERY_STATE.tolist()])

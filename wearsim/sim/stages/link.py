@@ -70,6 +70,8 @@ class RadioLink:
         self._overlaps = [Overlap(lead) for _ in radios]
         self._attempts = lru_cache(4096)(self._attempts_among)
         self._everyone = self._connected = 2 ** len(radios) - 1
+        self.scanning = int(nanojoules(radios[0].gateway.seeking_w * step))
+        """What a step of looking for nodes that are off takes of the gateway. One scan serves them all."""
         self._streams = np.array([radio.streams for radio in radios])
         self._tabulate()
         self._bound_energy()

@@ -54,5 +54,6 @@ def with_labels(figures: Figures, prices: Prices | None) -> Figures:
     cost, answered, parts = (
         figures[name] or 0 for name in ("queries.cost", "queries.answered", "parts_price")
     )
-    labels = cost if prices.label is None else prices.label * answered
+    wearers = figures.get("cohort.size") or 1  # the parts are one wearer's too
+    labels = (cost if prices.label is None else prices.label * answered) / wearers
     return {**figures, "labels_price": labels, "price": parts + labels}
