@@ -149,7 +149,9 @@ def check_invariants(summary):
         assert 0 <= (device["uptime"] or 0) <= 1
     assert 0 <= (summary["qos"] or 0) <= (summary["availability"] or 0) <= 1
     queries = summary["queries"]
-    assert queries["asked"] == queries["answered"] + queries["expired"] + queries["pending"]
+    assert (
+        queries["asked"] == queries["answered"] + queries["unsure"] + queries["expired"] + queries["pending"]
+    )
 
 
 def test_the_unmangled_files_run(tmp_path, monkeypatch):

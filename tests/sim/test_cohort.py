@@ -122,7 +122,7 @@ def test_wearers_who_enrol_late_count_the_same_over_time():
 def test_a_node_keeps_its_own_value_of_a_key_that_is_drawn_for_all():
     keys = {"nodes.all.battery": "40 mAh", "nodes.torso.battery": "40 mAh"}
     settings = scenario(keys, cohort={"size": 2, "vary": {"nodes.all.battery.capacity": ["4 mAh"]}})
-    for each in (settings, wearsim.load(settings.as_tree())):
+    for each in (settings, wearsim.load(settings.as_tree(), {"data.source": settings.data.source})):
         own = member(each, 1).scenario
         assert [str(own.node(name).battery.capacity) for name in ("torso", "left_leg")] == ["40 mAh", "4 mAh"]
 

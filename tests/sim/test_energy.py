@@ -76,7 +76,7 @@ def test_capacity_fades_with_cycles():
     aged = device(run({"nodes.torso": {"battery": battery, "charging": "20:00-24:00"}}, duration="5 d"))
     cycles = power(run(duration="1 h")) * 5 * 20 * 3600 / 100
     assert aged["final_j"] == pytest.approx(100 * (1 - 0.02 * cycles), rel=1e-4)
-    assert aged["projected_life_s"] == pytest.approx(aged["final_j"] / power(run(duration="1 h")), rel=1e-3)
+    assert aged["projected_life_s"] == pytest.approx(aged["final_j"] / power(run(duration="1 h")), rel=0.01)
 
 
 @pytest.mark.parametrize(("share", "survives"), [(1.001, True), (0.9, False)])

@@ -42,10 +42,13 @@ def test_a_packet_that_is_lost_half_of_the_time_is_sent_twice():
     assert extra_s * 0.99 <= lossy - clear <= (extra_s + 3 * 2 * EMPTY_EXCHANGE_S / STEP) * 1.01
 
 
-def test_nodes_that_are_off_for_half_of_the_time_halve_the_radio_energy_at_both_ends():
+def test_nodes_that_are_off_for_half_of_the_time_halve_the_radio_energy_but_for_one_scan():
     whole, half = run(STEADY), run(STEADY | {"nodes.all.dropouts": GONE})
     for device, cause in ENDS:
-        assert used(half, device, cause) == pytest.approx(used(whole, device, cause) / 2, rel=0.005)
+        scanning = (device == "gateway") * HOUR / 2 * 0.1 * 6.26e-3 * 3  # seconds × duty × amps × volts
+        assert used(half, device, cause) - scanning == pytest.approx(
+            used(whole, device, cause) / 2, rel=0.005
+        )
 
 
 def test_a_node_that_senses_every_second_window_sleeps_for_half_of_them():

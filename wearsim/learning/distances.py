@@ -12,6 +12,7 @@ Floats = NDArray[np.floating]
 MOST_COMPARED = 600  # windows, each with every other
 _OF_AN_ACTIVITY = 0.65  # the share of an average activity's windows that make a neighbourhood
 _FEWEST_ACTIVITIES, _FEWEST_NEIGHBOURS = 8, 3
+_LEAST_RADIUS = 0.01  # a stuck node's windows are all alike, and their distances are only rounding errors
 
 
 def squared_distances(first: Floats, second: Floats) -> NDArray[np.float32]:
@@ -26,7 +27,7 @@ def neighbourhoods(squares: Floats, activities: int) -> Floats:
     """For each row of squared distances, that within which its nearest few lie."""
     usual = round(_OF_AN_ACTIVITY * squares.shape[1] / max(activities, _FEWEST_ACTIVITIES))
     count = min(max(usual, _FEWEST_NEIGHBOURS), squares.shape[1] - 1)
-    radii: Floats = np.partition(squares, count, axis=1)[:, count] + 1e-6
+    radii: Floats = np.maximum(np.partition(squares, count, axis=1)[:, count], _LEAST_RADIUS)
     return radii
 
 

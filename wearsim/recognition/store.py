@@ -55,7 +55,7 @@ def model_digest(settings: Recognition, dataset: Dataset, rows: Rows) -> str:
     """Names all that a trained model depends on, users' own objects aside."""
     if settings.model and settings.model.is_file():
         return file_digest(settings.model)[:32]
-    plan = [recipe_of(settings).model_dump(), *map(file_digest, wearers.files(settings))]
+    plan = [recipe_of(settings).model_dump(), dataset.units, *map(file_digest, wearers.files(settings))]
     return digest(
         _code_digest(), bundle.settings_of(with_check(settings)), plan, dataset.digest, rows.tolist()
     )
