@@ -106,14 +106,18 @@ def stacked(tables: Sequence[pd.DataFrame], starts: Sequence[float], times: Sequ
 
 
 def over_time(tables: Sequence[pd.DataFrame], starts: Sequence[float], width: float) -> pd.DataFrame:
-    """The mean over the wearers who have enrolled, for rows of that width."""
-    table = stacked(tables, starts, ("time_s", "end_s"))
-    # Those who enrolled late have narrower rows, and must count no more for that.
-    width = max(width, np.round((table["end_s"] - table["time_s"]).max(), 6))
-    own = table.fillna(0).groupby([((table["time_s"] + 1e-7) // width).rename("row"), "wearer"])
-    readings = [name for name in table if str(name).startswith("charge.")]
-    each = own.mean().assign(**own[readings].last(), time_s=own["time_s"].min(), end_s=own["end_s"].max())
-    rows = each.groupby("row")
+    """The mean over the wearers who have enrolled, for rows of at least that width."""
+    width = max([width, *(round((each["end_s"] - each["time_s"]).max(), 6) for each in tables if len(each))])
+
+    def rebinned(table: pd.DataFrame, start: float) -> pd.DataFrame:
+        """Those who enrolled late have narrower rows, and must count no more for that."""
+        rows = table.fillna(0).groupby((table["time_s"] + start + 1e-7) // width)
+        readings = rows[[name for name in table if str(name).startswith("charge.")]].last()
+        return rows.mean().assign(
+            **readings, time_s=rows["time_s"].min() + start, end_s=rows["end_s"].max() + start
+        )
+
+    rows = pd.concat(map(rebinned, tables, starts)).fillna(0).groupby(level=0)
     return rows.mean().assign(time_s=rows["time_s"].min(), end_s=rows["end_s"].max()).reset_index(drop=True)
 
 
