@@ -8,11 +8,10 @@ from threading import Event
 from typing import Any
 
 from wearsim.api.results import Result
-from wearsim.recognition.store import split_for
 from wearsim.results.folder import claim
 from wearsim.scenario.loader import Source, load
 from wearsim.scenario.schema import Scenario
-from wearsim.sim.prepare.setup import Setup, checked_data, peers_of, prepare, worn_by
+from wearsim.sim.prepare.setup import Setup, checked_data, peer_splits, prepare
 from wearsim.sim.simulation import simulate
 
 
@@ -47,6 +46,5 @@ def _prepare_cohort(scenario: Scenario) -> Setup:
 
     with scenario.locating():
         dataset, first = checked_data(scenario)
-        peers = [split_for(worn_by(scenario, peer), dataset) for peer in peers_of(scenario, dataset, first)]
-        train_missing(scenario.gateway, dataset, [first, *peers])
+        train_missing(scenario.gateway, dataset, [first, *peer_splits(scenario, dataset, first).values()])
     return prepare(scenario, dataset)

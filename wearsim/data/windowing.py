@@ -83,7 +83,8 @@ def cut(
         sensors, episodes = _sensors(take, channels, frame), Episodes(take.times, take.labels)
         for channel, sensor in sensors.items():
             periods[channel].append(sensor.period)
-        unused, stretches = 0, list(_stretches(sensors, frame))  # the first in samples
+        stretches = list(_stretches(sensors, frame))
+        unused = 0  # samples
         for start, end in stretches:
             unused += (length := round((end - start) * frame.rate) + 1)
             if take.anchor is not None and start < take.anchor < end:

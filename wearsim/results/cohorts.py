@@ -10,6 +10,7 @@ import pandas as pd
 
 from wearsim.results.intervals import over_people
 from wearsim.results.metrics import with_derived
+from wearsim.results.outcomes import QUERY_OUTCOMES
 from wearsim.results.statistics import ratios
 
 Summary = dict[str, Any]
@@ -17,7 +18,7 @@ Summary = dict[str, Any]
 # These match the dotted names of a summary's figures.
 _SUMMED = re.compile(
     r"windows|scored|activities\..+(?<!\.answers)\.(scored|episodes|detected)"
-    r"|queries(\.experts\..+)?\.(asked|answered|unsure|expired|pending|cost|refits)"
+    rf"|queries(\.experts\..+)?\.(asked|cost|refits|{'|'.join(QUERY_OUTCOMES)})"
 )
 _LEAST = re.compile(r"first_node_empty_s|node_life_s|devices\..+\.first_empty_s")
 _OF_ALL = re.compile(r"changes\.recovery_\w+")  # a mean of those who recovered would hide the others

@@ -81,9 +81,8 @@ def intervals(counts: Integers, blocks: Integers, labels: Integers) -> tuple[Bou
     seen = mentions.any(axis=0)
     f1 = ratios(2 * weights @ hits[:, seen], weights @ mentions[:, seen]).sum(axis=1) / max(seen.sum(), 1)
     qos = weights @ hits.sum(axis=1) / (weights @ sizes)
-    availability = (
-        answers.sum() / counts.sum()
-    )  # an unseen episode would go unanswered as often as the others
+    # An unseen episode would go unanswered as often as the others.
+    availability = answers.sum() / counts.sum()
     return (
         around(int(np.trace(confusion)) / int(counts.sum()), qos, availability),
         around(macro_f1(confusion), f1),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wearsim import units
 from wearsim.errors import fold, unknown
-from wearsim.results.outcomes import ENERGY_CAUSES, OUTCOMES, REASONS
+from wearsim.results.outcomes import ENERGY_CAUSES, OUTCOMES, QUERY_OUTCOMES, REASONS
 
 Values = dict[str, float | None]
 
@@ -106,10 +106,7 @@ METRICS = (
     Metric("devices.<device>.faults.detected", "Faults of <device> detected", "share", "max"),
     Metric("devices.<device>.faults.false_alarms", "Sound windows of <device> distrusted", "share", "min"),
     Metric("queries.cost", "Cost of experts", "number", "min"),
-    *(
-        Metric(f"queries.{what}", f"Queries {what}", "number", None)
-        for what in ("asked", "answered", "unsure", "expired", "pending")
-    ),
+    *(Metric(f"queries.{what}", f"Queries {what}", "number", None) for what in ("asked", *QUERY_OUTCOMES)),
     Metric("queries.refits", "Refits", "number", None),
     *(
         Metric(f"queries.experts.<expert>.{what}", f"<expert>: {what}", "number", None)

@@ -47,3 +47,5 @@ ENERGY_CAUSES = (
     "idle", "wake", "sensing", "compute", "radio", "receive", "check", "impute", "classify", "select", "upload",
     "retrain", "expert", "self_discharge", "load_loss", "ageing",
 )  # fmt: skip
+
+QUERY_OUTCOMES = ("answered", "unsure", "expired", "pending")

@@ -87,7 +87,8 @@ class Distribution(Section):
         if self.one_of:
             return self.one_of
         first, second, unit = self._numbers()
-        values = (first, first + (second - first) / math.e, second) if self.between else (first,)
+        inner = first + (second - first) / math.e  # not round, so a setting that counts refuses it
+        values = (first, inner, second) if self.between else (first,)
         return tuple(self._text(value, unit) for value in values)
 
     def draw(self, rng: np.random.Generator) -> str:

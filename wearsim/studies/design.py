@@ -190,7 +190,7 @@ class StudyLayout:
                         f"{second.origin.place}: {second}: is varied twice, also at {first.origin.place}"
                     )
         for fixed, varied in product(study.set, self._always_varied()):
-            if f"{fold(fixed)}.".startswith(f"{fold(varied)}."):
+            if _is_within(fixed, varied):
                 raise InputError(
                     f"{fixed.origin.place}: {fixed}: would have no effect, since the study varies {varied}"
                     + (
@@ -227,11 +227,16 @@ class StudyLayout:
         return int(np.ravel_multi_index(levels, self.shape)) if levels else 0
 
 
+def _is_within(key: str, other: str) -> bool:
+    """Whether it is that dotted key, or one under it."""
+    return f"{fold(key)}.".startswith(f"{fold(other)}.")
+
+
 def _check_not_drawn(changes: list[tuple[Text, Any]], scenario: Scenario) -> None:
     drawn = scenario.cohort.vary if scenario.cohort else {}
     for change, own in product(changes, drawn):
         for key in loader.keys_set(*change):
-            if f"{fold(key)}.".startswith(f"{fold(own)}."):
+            if _is_within(key, own):
                 raise InputError(
                     f"{key.origin.place}: {key}: would have no effect, since cohort.vary draws {own} for each wearer"
                 )

@@ -27,7 +27,7 @@ from wearsim.scenario.dropouts import Custom
 from wearsim.scenario.recognition import Recognition
 from wearsim.scenario.schema import Scenario
 from wearsim.sim.prepare.checks import check
-from wearsim.sim.prepare.setup import Setup, needs_of, peers_of, prepare, worn_by
+from wearsim.sim.prepare.setup import Setup, needs_of, peer_splits, prepare
 from wearsim.studies.design import StudyLayout
 from wearsim.studies.fingerprints import code_digest, fingerprint
 from wearsim.studies.own_parts import enclose, is_object, rewritten
@@ -187,9 +187,8 @@ class Inputs:
 
     def _peer_models(self, cell: int, scenario: Scenario, dataset: Dataset) -> Iterator[str]:
         """A cohort has a model for each of its people, which `prepare` would train one after another."""
-        for peer in peers_of(scenario, dataset, split_for(scenario, dataset)):
-            rows = split_for(worn_by(scenario, peer), dataset).train
-            key = model_digest(scenario.gateway, dataset, rows)
+        for peer, parts in peer_splits(scenario, dataset, split_for(scenario, dataset)).items():
+            key = model_digest(scenario.gateway, dataset, parts.train)
             self.models.setdefault(key, ModelSource(cell, cache_entry(key), is_given=False, peer=peer))
             yield key
 

@@ -21,9 +21,8 @@ _SPLITS = {"random": "60% of the cases train", "time": "the first 60% of each re
 def reproduce(tasks: Sequence[Task], seeds: int) -> Reproduction:
     measured = measure(tasks, seeds)
     claims = list(verdicts(measured))
-    if lacking := [
-        name for name in DATA_SETS if name not in (*measured.about, "dsads")
-    ]:  # which the paper lacks
+    # DSADS is not among the paper's data sets.
+    if lacking := [name for name in DATA_SETS if name not in (*measured.about, "dsads")]:
         statement = "The claims hold on each of the paper's data sets"
         claims.append(Claim("Section 5.1", statement, f"not run on {', '.join(lacking)}", NOT_RUN))
     synthetic = any(data["synthetic"] for data in measured.about.values())

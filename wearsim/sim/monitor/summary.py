@@ -8,7 +8,7 @@ import numpy as np
 from wearsim.hardware.battery import NANO
 from wearsim.hardware.connection import AIR, ARRIVED, RETRIES
 from wearsim.results.intervals import intervals
-from wearsim.results.outcomes import OUTCOMES, REASONS
+from wearsim.results.outcomes import OUTCOMES, QUERY_OUTCOMES, REASONS
 from wearsim.results.statistics import macro_f1, ratio, ratios
 from wearsim.scenario.schema import Scenario
 from wearsim.sim.engine.calendar import SECOND, ticks
@@ -166,7 +166,7 @@ def _queries(learning: ActiveLearning | None) -> dict[str, Any]:
     outcomes = [query.outcome for query in queries]
     return {
         "asked": len(queries),
-        **{outcome: outcomes.count(outcome) for outcome in ("answered", "unsure", "expired", "pending")},
+        **{outcome: outcomes.count(outcome) for outcome in QUERY_OUTCOMES},
         "cost": float(sum(expert["cost"] for expert in experts.values())),
         "refits": learning.refits if learning else 0,
         "experts": experts,

@@ -109,6 +109,10 @@ def peers_of(scenario: Scenario, dataset: Dataset, parts: Split) -> tuple[str, .
     return (*dataset.subjects[first + 1 :], *dataset.subjects[:first])[: scenario.cohort.size - 1]
 
 
+def peer_splits(scenario: Scenario, dataset: Dataset, parts: Split) -> dict[str, Split]:
+    return {peer: split_for(worn_by(scenario, peer), dataset) for peer in peers_of(scenario, dataset, parts)}
+
+
 def worn_by(scenario: Scenario, wearer: str | None) -> Scenario:
     data = scenario.data.model_copy(update={"wearer": wearer or scenario.data.wearer})
     return scenario.model_copy(update={"data": data})
